@@ -18,11 +18,11 @@ from tests.server import Server
 from .arena import Arena
 from .calibration import calibrate
 from .cases import CASES, Case, Unavailable
-from .ours import time_ours
+from .ours import await_rest, time_ours
 from .peers import PEERS
 from .race import race
 from .report import report
-from .runs import OURS, Results, load, save
+from .runs import OURS, Entry, Results, fastest, load, save
 
 # They override OpenBLAS's own choice of kernels, and the server and the peers would inherit them.
 OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -38,10 +38,15 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--calibrate", action="store_true", help="find errors and peers' settings")
     parser.add_argument("--json", type=Path, help="where to write every run")
     parser.add_argument("--against", type=Path, help="an earlier --json, for peers not run now")
+    parser.add_argument(
+        "--fastest", type=int, metavar="N", help="rerun only each case's N best peers in --against"
+    )
     options = parser.parse_args()
     options.peer = [peer for peer in PEERS if peer in options.peer]
     if options.calibrate and not options.peer:
         parser.error("--calibrate needs peers")
+    if options.fastest is not None and not (options.against and options.fastest > 0):
+        parser.error("--fastest needs --against, and a number above 0")
     return options
 
 
@@ -60,17 +65,27 @@ def suited(case: Case, peers: list[str]) -> list[str]:
     return [peer for peer in peers if PEERS[peer].gaussians or case.model["kind"] != "rbf"]
 
 
+def rivals(case: Case, recorded: dict[str, Entry], options: argparse.Namespace) -> list[str]:
+    """The peers to run now. One that has no record is never left out."""
+    peers = suited(case, options.peer)
+    ranked = [peer for peer in fastest(recorded, case.seeds) if peer in peers]
+    slower = ranked[options.fastest :] if options.fastest else []
+    return [peer for peer in peers if peer not in slower]
+
+
 def measure(cases: list[Case], options: argparse.Namespace) -> Results:
+    """Ours and the peers take turns, so that a case's figures come from the same minute or two."""
     results = {case.name: load(options.against, case) if options.against else {} for case in cases}
+    arena = Arena(options.peer)
     with TemporaryDirectory() as folder, Server(Path(folder, "data")) as server:
         for case in cases:
-            results[case.name][OURS] = time_ours(server, case)
-    arena = Arena(options.peer)
-    for case in cases:
-        if peers := suited(case, options.peer):
-            start = perf_counter()
-            results[case.name] |= race(arena, case, peers)
-            print(f"The peers took {perf_counter() - start:.0f} s on {case.name}", file=sys.stderr)
+            entries, start = results[case.name], perf_counter()
+            if peers := rivals(case, entries, options):
+                await_rest(server)
+                entries |= race(arena, case, peers)
+            entries[OURS] = time_ours(server, case)
+            ran = ", ".join([*peers, OURS])
+            print(f"{case.name}: {ran} in {perf_counter() - start:.0f} s", file=sys.stderr)
     return results
 
 

@@ -14,12 +14,10 @@ from approxlab.runtime.pool import KEEP_MEMORY, ONE_THREAD
 
 from .peers import PEERS
 from .problem import Problem
-from .runs import Run
-from .watch import Finished, Watch
+from .runs import WARM_UP, Run
+from .watch import GRACE, Finished, Watch
 
 MEMORY = 8 * 2**30
-WARM_UP = 0.03  # seconds
-SMALL = 5000  # residuals; above this, the cost of a first call is lost in the run
 ENVIRONMENT = {
     **ONE_THREAD,
     **KEEP_MEMORY,  # the allocator settings of our own workers
@@ -69,9 +67,9 @@ def _serve(pipe, record) -> None:
     with suppress(EOFError):
         while True:
             peer, setting, problem, goal, cap = pipe.recv()
-            if problem.y.size <= SMALL and (peer, setting, problem.name) not in warm:
+            if (peer, setting, problem.name) not in warm:
                 warm.add((peer, setting, problem.name))
-                _train(peer, setting, Watch(problem, 0, WARM_UP, []))
+                _train(peer, setting, Watch(problem, 0, WARM_UP, [], cap + GRACE))
             _train(peer, setting, Watch(problem, goal, cap, record))
             pipe.send(None)
 

@@ -9,6 +9,7 @@ from statistics import median_high
 from .cases import Case
 
 OURS = "ours"
+WARM_UP = 0.03  # seconds of uncounted training that every contender gets on each case
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ def median_seconds(runs: list[Run], seeds: int) -> float:
     """Infinite if most seeds missed. Seeds that were not run count as missed."""
     times = [run.seconds if run.reached else inf for run in runs]
     return median_high(times + [inf] * (seeds - len(runs)))
+
+
+def fastest(entries: dict[str, Entry], seeds: int) -> list[str]:
+    """The trainers, best first. Those that missed are ranked by how near they came."""
+
+    def rank(name: str) -> tuple[float, float]:
+        runs = entries[name].runs
+        return median_seconds(runs, seeds), median_high(run.error for run in runs)
+
+    return sorted(entries, key=rank)
 
 
 def save(path: Path, cases: list[Case], results: Results) -> None:
