@@ -9,14 +9,14 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/approxlab \
     UV_PYTHON_DOWNLOADS=never
 WORKDIR /source
 COPY pyproject.toml uv.lock ./
-RUN uv sync --locked --no-default-groups --no-install-project
+RUN uv sync --locked --no-default-groups --extra cluster --no-install-project
 
 # The package. Its build hook brings its own npm, and fetches the locked browser libraries.
 FROM libraries AS package
 COPY README.md ./
 COPY static static
 COPY app app
-RUN uv sync --locked --no-default-groups --no-editable
+RUN uv sync --locked --no-default-groups --extra cluster --no-editable
 
 FROM ${BASE}
 LABEL org.opencontainers.image.title="ApproxLab" \

@@ -20,6 +20,15 @@ Reading = Annotated[
         "encoding=cp1252, missing=-200 or kinds.COLUMN=category.",
     ),
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="tcp://HOST:PORT",
+        envvar="APPROXLAB_SCHEDULER",
+        show_envvar=False,
+        help="A Dask scheduler, whose workers then do the searching.",
+    ),
+]
 
 
 @app.callback(invoke_without_command=True)
@@ -44,9 +53,11 @@ def serve(
     token: Annotated[
         str | None, typer.Option(help="Required of every client. Generated unless on loopback.")
     ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Serve the dashboard and the API. Each option is also an APPROXLAB_… variable."""
     options = {"host": host, "port": port, "data_dir": data_dir, "token": token}
+    options |= {"scheduler": scheduler}
     _serve({name: value for name, value in options.items() if value is not None}, False)
 
 
@@ -74,6 +85,7 @@ def fit(
         bool | None, typer.Option(help="Keep predictions positive [default: tried].")
     ] = None,
     read: Reading = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find a good model for a table, and save it. Ctrl-C stops early with the best so far."""
     with _explained():
@@ -81,7 +93,8 @@ def fit(
 
         settings = {"seed": seed, "seconds": seconds, "log_target": log_target}
         how = {"by": split, "group": group or None}
-        commands.fit(file, read or [], input or None, target or None, how, settings, output)
+        columns = input or None, target or None
+        commands.fit(file, read or [], *columns, how, settings, output, scheduler)
 
 
 @app.command()

@@ -59,6 +59,7 @@ def fit(
     split: Json,
     settings: Json,
     output: Path,
+    scheduler: str | None,
 ) -> None:
     _refuse_to_replace(output, file)
     table = _read(file, corrections)
@@ -72,7 +73,7 @@ def fit(
             progress.update(task, completed=done, total=total, description=shown["stage"] + best)
 
         settings |= {"name": file.stem[:200]}
-        model, outcome = fit_table(table, inputs, targets, split, settings, watch)
+        model, outcome = fit_table(table, inputs, targets, split, settings, watch, scheduler)
         saved.write(model.model.dump())
     _print_report(model.report, outcome)
     out.print(f"Saved {output}. Its inputs are {', '.join(model.inputs)}.")

@@ -125,14 +125,16 @@ def fit(
     seconds: float | None = None,
     split: Json | None = None,
     log_target: bool | None = None,
+    scheduler: str | None = None,
 ) -> Fitted:
     """Find a good model of `y` from `X`: arrays, data frames, or columns by name.
 
     `split` says how to hold rows out, such as {"by": "time"}; by default that is worked out.
+    `scheduler` is the address of a Dask scheduler, whose workers then do the searching.
     """
     table, inputs, targets = table_from_xy(X, y)
     settings = {"seed": int(seed), "seconds": seconds, "log_target": log_target}
-    return fit_table(table, inputs, targets, split, settings)[0]
+    return fit_table(table, inputs, targets, split, settings, scheduler=scheduler)[0]
 
 
 def fit_table(
@@ -142,6 +144,7 @@ def fit_table(
     split: Json | None,
     settings: Json,
     watch: Callable[[int, int, Json], None] | None = None,
+    scheduler: str | None = None,
 ) -> tuple[Fitted, Json]:
     """The model and the leaderboard. `watch` is told the calls done, their total and the rest."""
     from approxlab.runtime.local import run_study  # predicting needs none of this
@@ -157,5 +160,6 @@ def fit_table(
             Limits(),
             Path(folder),
             lambda: watch(study.done, study.total, study.progress()) if watch else None,
+            scheduler,
         )
     return Fitted(Model.parse(study.parts[0])), study.progress()

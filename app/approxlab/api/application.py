@@ -53,14 +53,22 @@ def content_policy(page: str) -> str:
 
 
 def create_app(config: Config, store: Store) -> FastAPI:
+    cluster = None
+    if config.scheduler:
+        from approxlab.runtime.cluster import Cluster  # Dask is optional, and slow to import
+
+        cluster = Cluster(config.scheduler, config.limits, store.tables)
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.sessions = Sessions(store, config.limits)
         pool = app.state.sessions.pool
         app.state.datasets = Datasets(store, pool)
-        app.state.models, app.state.studies = Models(store, pool), Studies(store, pool)
+        app.state.models, app.state.studies = Models(store, pool), Studies(store, pool, cluster)
         app.state.lessons = Lessons(store, pool, static_folder() / "lessons")
         yield
+        if cluster:
+            cluster.close()
         await app.state.sessions.close()
         store.close()
 

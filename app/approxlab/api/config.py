@@ -20,6 +20,7 @@ class Config(BaseSettings, Limits):
     # Visible ASCII, so that it survives a header.
     token: Annotated[str, Field(pattern=r"^[!-~]+$")] | None = None
     allowed_hosts: str = ""  # separated by commas
+    scheduler: str | None = None  # Dask's, as tcp://host:port
 
     @property
     def limits(self) -> Limits:

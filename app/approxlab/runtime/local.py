@@ -1,17 +1,17 @@
-"""Running a study on this machine's cores without a server, for Python and the command line."""
+"""Running a study without a server, for Python and the command line."""
 
 import signal
 from collections.abc import Callable
 from concurrent.futures import as_completed
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from loky import ProcessPoolExecutor
 
-from approxlab.runtime.pool import KEEP_MEMORY, ONE_THREAD, usable_cores
-from approxlab.schema import Limits
+from approxlab.runtime.pool import KEEP_MEMORY, ONE_THREAD, WorkerLost, usable_cores
+from approxlab.schema import Limits, Refused
 from approxlab.training.spec import Tasks
 from approxlab.training.study import Call, Study
 
@@ -26,22 +26,37 @@ def _work(limits: Limits, tables: Path, function: Callable[..., Any], *arguments
     return function(_tasks(limits, tables), *arguments)
 
 
-def run_study(study: Study, limits: Limits, tables: Path, report: Callable[[], None]) -> None:
-    """`report` is called whenever the study has moved on. Ctrl-C stops it early, once."""
+def run_study(
+    study: Study,
+    limits: Limits,
+    tables: Path,
+    report: Callable[[], None],
+    scheduler: str | None = None,
+) -> None:
+    """`report` is called whenever the study has moved on. Ctrl-C stops it early, once.
+
+    As on the server, a Dask scheduler gets the optional rounds, and the rest are run here.
+    """
     deadline = monotonic() + study.seconds if study.seconds else None
+    cluster = None
+    if scheduler:
+        from approxlab.runtime.cluster import Cluster  # Dask is optional, and slow to import
+
+        cluster = Cluster(scheduler, limits, tables)
 
     def start() -> Any:  # loky's workers need no `if __name__ == "__main__"` in the user's script
         environment = KEEP_MEMORY | ONE_THREAD
         return ProcessPoolExecutor(usable_cores(), initializer=_leave_ctrl_c, env=environment)
 
-    def run_calls(executor: Any, waiting: list[Call], deadline: float | None) -> None:
+    def run_calls(waiting: list[Call], optional: bool) -> None:
+        submit = partial(executor.submit, _work, limits, tables)
+        if cluster and optional:
+            submit = partial(cluster.submit)
         while waiting:
-            calls = {
-                executor.submit(_work, limits, tables, call.function, *call.arguments): call
-                for call in waiting
-            }
+            calls = {submit(call.function, *call.arguments): call for call in waiting}
             waiting = []
-            for future in as_completed(calls, deadline and deadline - monotonic()):
+            left = deadline - monotonic() if deadline and optional else None
+            for future in as_completed(calls, left):
                 if following := calls[future].then(future.result()):
                     waiting.append(following)
                 study.tally()
@@ -53,12 +68,19 @@ def run_study(study: Study, limits: Limits, tables: Path, report: Callable[[], N
             if each.optional and study.cut_short:
                 continue
             try:
-                run_calls(executor, list(each.calls), deadline if each.optional else None)
+                run_calls(list(each.calls), each.optional)
             except (TimeoutError, KeyboardInterrupt):
                 if not each.optional:
                     raise
                 study.cut_short = True
+                if cluster:
+                    cluster.close()
+                    cluster = None
                 executor.shutdown(kill_workers=True)
                 executor = start()
+    except WorkerLost:
+        raise Refused("The Dask workers keep dying. Is memory short?") from None
     finally:
         executor.shutdown(kill_workers=True)
+        if cluster:
+            cluster.close()

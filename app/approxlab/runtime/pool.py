@@ -120,6 +120,8 @@ class Process:
 class Pool:
     """Starts workers, and lends idle ones out for a job or for a heavy session."""
 
+    waiting: str | None = None  # unlike a cluster, it is always there
+
     def __init__(
         self,
         limits: Limits,

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import islice
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 
@@ -32,6 +33,16 @@ KINDS: dict[str, tuple[Any, Callable[[Any], Study]]] = {
 
 TEMPORARY = "id IN (SELECT study FROM temporary_studies)"
 TEMPORARY_LIFE = timedelta(days=1)
+RECOUNT = 0.25  # seconds, after which a study looks whether workers have come or gone
+
+
+class Workers(Protocol):
+    """Where a study's calls run: the server's own `Pool`, or a `Cluster`."""
+
+    cores: int  # how many calls to keep in flight
+    waiting: str | None  # why none can run now
+
+    async def compute(self, function: Callable[..., Any], *arguments: Any) -> Any: ...
 
 
 class Running:
@@ -45,6 +56,7 @@ class Running:
         self.study: Study = kind(checked)
         self.rounds: Iterator[Round] = self.study.rounds()
         self.started = monotonic()
+        self.waiting: str | None = None
         self.stopping, self.changed, self.over = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.task: asyncio.Task[None] | None = None
 
@@ -62,7 +74,7 @@ class Running:
             "done": study.done,
             "total": study.done if state == "finished" else max(study.total, study.done),
             "cut_short": study.cut_short,
-            "message": message,
+            "message": message or self.waiting,
             "elapsed": monotonic() - self.started,
             "request": _without_rows(self.request),
             "model": None,
@@ -81,8 +93,8 @@ def _without_rows(request: Json) -> Json:
 class Studies:
     """Call everything here from the event loop."""
 
-    def __init__(self, store: Store, pool: Pool) -> None:
-        self._store, self._pool = store, pool
+    def __init__(self, store: Store, pool: Pool, workers: Workers | None = None) -> None:
+        self._store, self._pool, self._workers = store, pool, workers or pool
         self._running: dict[str, Running] = {}
         self._expire()
         # A study is pure and seeded, so whatever a restart interrupted is simply run again.
@@ -142,23 +154,13 @@ class Studies:
             running.announce()
 
     async def _run_round(self, running: Running, each: Round) -> None:
-        study, waiting = running.study, iter(each.calls)
+        study = running.study
         if not each.calls or (each.optional and study.cut_short):
             return
-
-        async def lane() -> None:
-            call = next(waiting, None)
-            while call:
-                following = call.then(await self._compute(call, study.grace))
-                study.tally()
-                if study.settled:
-                    self._store.execute_all(_insertions(running.id, study.settled))
-                    study.settled.clear()
-                running.announce()
-                call = following or next(waiting, None)
-
-        lanes = [asyncio.create_task(lane()) for _ in range(self._pool.cores)]
-        work, stop = asyncio.gather(*lanes), asyncio.create_task(running.stopping.wait())
+        # What must be done is done here, so that neither a new study nor a stop awaits a cluster.
+        workers = self._workers if each.optional else self._pool
+        work = asyncio.create_task(self._run_calls(running, iter(each.calls), workers))
+        stop = asyncio.create_task(running.stopping.wait())
         try:
             if each.optional:
                 left = study.seconds and study.seconds + running.started - monotonic()
@@ -168,13 +170,47 @@ class Studies:
             if not each.optional or work.done():
                 await work
         finally:
-            for task in (stop, *lanes):
+            for task in (stop, work):
                 task.cancel()
-            await asyncio.gather(work, stop, *lanes, return_exceptions=True)
+            await asyncio.gather(work, stop, return_exceptions=True)
 
-    async def _compute(self, call: Call, grace: float) -> Any:
+    async def _run_calls(self, running: Running, calls: Iterator[Call], workers: Workers) -> None:
+        study = running.study
+
+        async def lane(call: Call | None) -> None:
+            while call:
+                call = call.then(await self._compute(workers, call, study.grace))
+                study.tally()
+                if study.settled:
+                    self._store.execute_all(_insertions(running.id, study.settled))
+                    study.settled.clear()
+                running.announce()
+
+        lanes: set[asyncio.Task[None]] = set()
+        try:
+            while True:
+                room = max(workers.cores - len(lanes), 0)
+                lanes |= {asyncio.create_task(lane(call)) for call in islice(calls, room)}
+                if not lanes:
+                    return
+                if running.waiting != workers.waiting:
+                    running.waiting = workers.waiting
+                    running.announce()
+                over, _ = await asyncio.wait(
+                    lanes, timeout=RECOUNT, return_when=asyncio.FIRST_COMPLETED
+                )
+                for task in over:
+                    task.result()
+                lanes -= over
+        finally:
+            running.waiting = None
+            for task in lanes:
+                task.cancel()
+            await asyncio.gather(*lanes, return_exceptions=True)
+
+    async def _compute(self, workers: Workers, call: Call, grace: float) -> Any:
         """Dropping a call kills its worker, and the next study would have to wait for a new one."""
-        work = asyncio.create_task(self._pool.compute(call.function, *call.arguments))
+        work = asyncio.create_task(workers.compute(call.function, *call.arguments))
         try:
             return await (asyncio.shield(work) if grace else work)
         except asyncio.CancelledError:
