@@ -223,8 +223,10 @@ class Cluster:
         future = self._client.submit(
             outpost.compute, self._owner, f"#{key}", call, key=key, workers=list(workers)
         )
+        fetching = self._chore(future.result())  # cancelling it would upset other calls' fetches
         try:
-            return await future
+            await asyncio.wait([fetching])
+            return fetching.result()
         except asyncio.CancelledError:
             self._dropped.append(f"#{key}")  # Dask takes an argument equal to a key for that task
             raise

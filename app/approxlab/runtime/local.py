@@ -1,8 +1,9 @@
 """Running a study without a server, for Python and the command line."""
 
 import signal
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import as_completed
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cache, partial
 from pathlib import Path
 from time import monotonic
@@ -14,6 +15,8 @@ from approxlab.runtime.pool import KEEP_MEMORY, ONE_THREAD, WorkerLost, usable_c
 from approxlab.schema import Limits, Refused
 from approxlab.training.spec import Tasks
 from approxlab.training.study import Call, Study
+
+RECOUNT = 0.25  # seconds, after which it looks whether workers have joined
 
 _tasks = cache(Tasks)
 
@@ -38,7 +41,7 @@ def run_study(
     As on the server, a Dask scheduler gets the optional rounds, and the rest are run here.
     """
     deadline = monotonic() + study.seconds if study.seconds else None
-    cluster = None
+    cores, cluster = usable_cores(), None
     if scheduler:
         from approxlab.runtime.cluster import Cluster  # Dask is optional, and slow to import
 
@@ -46,18 +49,22 @@ def run_study(
 
     def start() -> Any:  # loky's workers need no `if __name__ == "__main__"` in the user's script
         environment = KEEP_MEMORY | ONE_THREAD
-        return ProcessPoolExecutor(usable_cores(), initializer=_leave_ctrl_c, env=environment)
+        return ProcessPoolExecutor(cores, initializer=_leave_ctrl_c, env=environment)
 
-    def run_calls(waiting: list[Call], optional: bool) -> None:
-        submit = partial(executor.submit, _work, limits, tables)
-        if cluster and optional:
-            submit = partial(cluster.submit)
-        while waiting:
-            calls = {submit(call.function, *call.arguments): call for call in waiting}
-            waiting = []
-            left = deadline - monotonic() if deadline and optional else None
-            for future in as_completed(calls, left):
-                if following := calls[future].then(future.result()):
+    def run_calls(waiting: deque[Call], optional: bool) -> None:
+        remote = cluster if optional else None
+        submit = remote.submit if remote else partial(executor.submit, _work, limits, tables)
+        calls: dict[Future[Any], Call] = {}
+        while waiting or calls:
+            # Calls are held back for any workers that join later.
+            while waiting and len(calls) < (remote.cores if remote else 2 * cores):
+                call = waiting.popleft()
+                calls[submit(call.function, *call.arguments)] = call
+            left = deadline - monotonic() if deadline and optional else RECOUNT
+            if left <= 0:
+                raise TimeoutError
+            for future in wait(calls, min(left, RECOUNT), FIRST_COMPLETED).done:
+                if following := calls.pop(future).then(future.result()):
                     waiting.append(following)
                 study.tally()
                 report()
@@ -68,7 +75,7 @@ def run_study(
             if each.optional and study.cut_short:
                 continue
             try:
-                run_calls(list(each.calls), each.optional)
+                run_calls(deque(each.calls), each.optional)
             except (TimeoutError, KeyboardInterrupt):
                 if not each.optional:
                     raise

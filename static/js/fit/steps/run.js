@@ -26,7 +26,8 @@ function plan(state) {
 function news(state) {
   const { dataset, study, offline } = state;
   if (study?.state === "running") {
-    return offline ? "The server does not answer. This page keeps trying." : `${study.stage}…`;
+    if (offline) return "The server does not answer. This page keeps trying.";
+    return study.message ?? `${study.stage}…`;
   }
   if (study?.state !== "finished") return "";
   const { inputs, targets } = study.request.data;

@@ -37,7 +37,7 @@ function statusOf({ wanted, plan, sweep, runs, busy, complaint }, invitation) {
   if (complaint) return complaint;
   if (!sweep || !plan) return busy ? "Starting…" : invitation;
   const all = counted(sweep.total, "run");
-  if (busy) return `${count(runs.length)} of ${all} done…`;
+  if (busy) return sweep.message ?? `${count(runs.length)} of ${all} done…`;
   const some = runs.length < sweep.total ? `Stopped after ${count(runs.length)} of ` : "";
   const stale = samePlan(plan, wanted) ? "" : " The settings have changed since: run it again.";
   return `${some}${all} in ${rounded(sweep.elapsed, 2)} s.${stale}`;
