@@ -5,6 +5,7 @@ import re
 import subprocess
 import sysconfig
 import time
+from copy import copy
 from pathlib import Path
 
 import httpx
@@ -18,8 +19,9 @@ class Server:
     def __init__(self, data_dir, *arguments, env=None, command=COMMAND):
         self.data_dir, self.arguments, self.command = Path(data_dir), arguments, command
         clean = {k: v for k, v in os.environ.items() if not k.startswith("APPROXLAB_")}
-        self.env = clean | (env or {})
+        self.env = clean | {"APPROXLAB_LOG_LEVEL": "warning"} | (env or {})
         self.port, self.process, self.api = 0, None, None
+        self.headers, self._others = {}, []
         self.log = self.data_dir.with_name(self.data_dir.name + ".log")
 
     def __enter__(self):
@@ -45,7 +47,7 @@ class Server:
         assert found, f"The server did not start: {banner}{self.log.read_text()}"
         self.link, self.port = found[0], int(found[1])
         self.url = f"http://127.0.0.1:{self.port}"
-        self.api = httpx.Client(base_url=f"{self.url}/api/v1", timeout=120, trust_env=False)
+        self.api = self._client({})
         self.api.get("/health").raise_for_status()
         return self
 
@@ -58,9 +60,22 @@ class Server:
         return self._reap()
 
     def _reap(self):
-        self.api.close()
+        for client in (self.api, *self._others):
+            client.close()
         self.process.stdout.close()
         return self.process.wait(30)
+
+    def bearer(self, token):
+        """The same server, as whoever has this token sees it."""
+        other = copy(self)
+        other.headers = {"authorization": f"Bearer {token}"} if token else {}
+        other.api = self._client(other.headers)
+        self._others.append(other.api)
+        return other
+
+    def _client(self, headers):
+        options = {"timeout": 120, "trust_env": False, "verify": False}  # loading roots takes 20 ms
+        return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, **options)
 
     def workers(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -91,7 +106,8 @@ class Server:
 
     def stream(self, path, query="", **options):
         address = f"ws://127.0.0.1:{self.port}/api/v1{path}/stream?{query}"
-        return connect(address, **{"max_size": None, "proxy": None, "close_timeout": 0.2} | options)
+        usual = {"max_size": None, "proxy": None, "close_timeout": 0.2}
+        return connect(address, **usual | {"additional_headers": self.headers} | options)
 
 
 def eventually(condition, seconds=60):

@@ -54,10 +54,20 @@ def serve(
         str | None, typer.Option(help="Required of every client. Generated unless on loopback.")
     ] = None,
     scheduler: Scheduler = None,
+    classroom: Annotated[
+        bool | None, typer.Option("--classroom", help="Let students join, each with a workspace.")
+    ] = None,
+    public_url: Annotated[
+        str | None, typer.Option(help="Behind a proxy, the address that browsers use.")
+    ] = None,
+    log_level: Annotated[
+        str | None, typer.Option(help="debug, info, warning or error [default: info].")
+    ] = None,
 ) -> None:
     """Serve the dashboard and the API. Each option is also an APPROXLAB_… variable."""
     options = {"host": host, "port": port, "data_dir": data_dir, "token": token}
-    options |= {"scheduler": scheduler}
+    options |= {"classroom": classroom, "public_url": public_url}
+    options |= {"scheduler": scheduler, "log_level": log_level}
     _serve({name: value for name, value in options.items() if value is not None}, False)
 
 

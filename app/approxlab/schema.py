@@ -58,11 +58,20 @@ class Limits(BaseModel):
     max_studies: int = 20
     max_runs: int = 100_000
     max_curve_points: int = 5_000_000
+    max_storage_bytes: int = 50_000_000_000
+    max_viewers: int = 200
+    max_students: int = 200
+    student_running: int = 3
+    student_studies: int = 2
+    student_sockets: int = 20
+    student_bytes: int = 200_000_000
 
-    def check(self, name: str, amount: int, what: str, hint: str = "") -> None:
+    def check(
+        self, name: str, amount: int, what: str, hint: str = "", refusal: type[Refused] = Refused
+    ) -> None:
         limit = getattr(self, name)
         if amount > limit:
-            raise Refused(
+            raise refusal(
                 f"{amount:,} {what} is over the limit of {limit:,} "
                 f"(APPROXLAB_{name.upper()}). {hint}".strip()
             )

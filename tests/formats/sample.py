@@ -7,11 +7,13 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from approxlab.runtime.store import FORMAT
+from approxlab.runtime.format import FORMAT
 from tests.server import Server
 from tests.tables import as_csv, beams
 
 HERE = Path(__file__).parent
+TOKEN = "sample"
+OPTIONS = ("--classroom", "--token", TOKEN)
 ROWS = {"inputs": [[3, 3, "brass", None], [9, 2, "steel", 20]]}
 
 
@@ -35,6 +37,16 @@ def fill(server):
     model = server.call("GET", fit, wait=60)["model"]
     paths = [f"/datasets/{dataset}", f"/datasets/{dataset}/rows", f"/lessons/{lesson}"]
     paths += [each + part for each in (steered, own) for part in ("", "/history", "/weights")]
+    student = server.call("POST", "/workspaces", {"name": "Student"})
+    hers = server.bearer(student["token"])
+    shown, run = hers.train(stop={"epochs": 2})
+    hers.call("POST", shown + "/share")
+    answers = {"map": "The hidden gain"}
+    handin = hers.call(
+        "POST", "/handins", {"lesson": "gains", "answers": answers, "session": run["id"]}
+    )
+    paths += ["/classroom", "/workspaces", "/handins", shown + "/share"]
+    paths += [f"/sessions/{handin['session']}/history"]
     paths += [fit, sweep + "/runs", f"/models/{model}/report"]
     asked = [own, f"/models/{frozen}", f"/models/{model}"]
     calls = [("GET", path, None) for path in paths] + [
@@ -48,7 +60,8 @@ def main():
     target.mkdir()
     with TemporaryDirectory() as folder:
         data = Path(folder, "data")
-        with Server(data) as server:
+        with Server(data, *OPTIONS) as anonymous:
+            server = anonymous.bearer(TOKEN)
             calls, model = fill(server)
             answers = [[*call, server.call(*call)] for call in calls]
             file = server.api.get(f"/models/{model}/export").content

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from approxlab.runtime.store import FORMAT
-from tests.formats.sample import HERE, ROWS
+from approxlab.runtime.format import FORMAT
+from tests.formats.sample import HERE, OPTIONS, ROWS, TOKEN
 from tests.server import Server
 
 
@@ -33,7 +33,8 @@ def test_a_kept_data_folder_and_model_file_open(tmp_path, version):
     with closing(sqlite3.connect(data / "approxlab.sqlite")) as db:
         db.executescript((sample / "store.sql").read_text())
     answers = json.loads((sample / "answers.json").read_text())
-    with Server(data) as server:
+    with Server(data, *OPTIONS) as anonymous:
+        server = anonymous.bearer(TOKEN)
         for method, path, body, expected in answers["calls"]:
             assert_holds(server.call(method, path, body), expected, path)
         for session in server.call("GET", "/sessions")["items"]:

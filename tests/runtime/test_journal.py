@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from approxlab.runtime import journal
+from approxlab.runtime.ledger import entry
 from approxlab.runtime.store import Record, Store
 from approxlab.training.spec import Request, resolve
 from tests.local import TASKS
@@ -12,6 +13,7 @@ def test_checkpoints_stay_within_their_budget_and_spread_over_the_run(tmp_path, 
     monkeypatch.setattr(journal, "BUDGET", 50_000)
     store = Store(tmp_path)
     record = Record("id", "", *resolve(TASKS, Request()), 0)
+    store.write([entry("sessions", "id", "owner")])
     store.add(record)
     store.add_checkpoint("id", record.snapshot)
     past = journal.Journal(store, record)

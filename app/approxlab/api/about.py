@@ -1,12 +1,11 @@
-"""Routes that describe the server: its health, problems and settings, and signing in."""
+"""Routes that describe the server: its health, problems and settings."""
 
 from functools import cache
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Query, Response
 
-from approxlab.api.guard import login_cookie
+from approxlab.api.paging import Paging
 from approxlab.api.replies import reply
 from approxlab.data.problems import PROBLEMS
 from approxlab.models.kinds import MODELS
@@ -17,27 +16,9 @@ from approxlab.training.timeline import Stop
 router = APIRouter(tags=["server"])
 
 
-class Paging(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    offset: int = Field(0, ge=0, lt=2**53)
-    limit: int = Field(50, ge=1, le=1000)
-
-
 @router.get("/health")
 async def health() -> dict[str, str]:
     return {"status": "ok"}
-
-
-@router.post("/login", status_code=204)
-async def login(request: Request) -> Response:
-    """Trade the bearer token for a cookie that the page's scripts cannot read."""
-    response = Response(status_code=204)
-    if token := request.app.state.token:
-        secure, month = request.url.scheme == "https", 30 * 24 * 3600
-        name, value = login_cookie(token)
-        response.set_cookie(name, value, month, secure=secure, httponly=True, samesite="strict")
-    return response
 
 
 @router.get("/problems", response_model=Json)
@@ -57,7 +38,7 @@ async def problems(page: Annotated[Paging, Query()]) -> Response:
         }
         for name, problem in PROBLEMS.items()
     ]
-    return reply({"items": items[page.offset :][: page.limit], "total": len(items)})
+    return reply(page.of(items))
 
 
 @cache

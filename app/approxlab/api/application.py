@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import logging
 import mimetypes
 import re
 from collections.abc import AsyncIterator
@@ -15,7 +16,9 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from approxlab.api import (
     about,
+    classroom,
     datasets,
+    handins,
     lessons,
     models,
     results,
@@ -25,14 +28,28 @@ from approxlab.api import (
     teaching,
 )
 from approxlab.api.config import Config
+from approxlab.api.cookies import Cookies
 from approxlab.api.guard import Guard
+from approxlab.api.logs import RequestLog
 from approxlab.api.replies import PROBLEM, Problem, answer_errors
 from approxlab.runtime.datasets import Datasets
+from approxlab.runtime.format import OWNER
+from approxlab.runtime.handins import Handins
+from approxlab.runtime.ledger import Ledger
 from approxlab.runtime.lessons import Lessons
+from approxlab.runtime.links import Links
 from approxlab.runtime.models import Models
 from approxlab.runtime.sessions import Sessions
 from approxlab.runtime.store import Store
 from approxlab.runtime.studies import Studies
+from approxlab.runtime.workspaces import Workspaces
+
+log = logging.getLogger("approxlab.server")
+
+ROUTES = (
+    about, datasets, sessions, results, teaching, stream, studies, models, lessons, classroom,
+    handins,
+)  # fmt: skip
 
 
 def static_folder() -> Path:
@@ -53,6 +70,8 @@ def content_policy(page: str) -> str:
 
 
 def create_app(config: Config, store: Store) -> FastAPI:
+    ledger, cookies = Ledger(store, config.limits), Cookies(config, store.identity)
+    links = Links(store, config.token, config.classroom)
     cluster = None
     if config.scheduler:
         from approxlab.runtime.cluster import Cluster  # Dask is optional, and slow to import
@@ -61,16 +80,30 @@ def create_app(config: Config, store: Store) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.sessions = Sessions(store, config.limits)
-        pool = app.state.sessions.pool
-        app.state.datasets = Datasets(store, pool)
-        app.state.models, app.state.studies = Models(store, pool), Studies(store, pool, cluster)
-        app.state.lessons = Lessons(store, pool, static_folder() / "lessons")
+        state = app.state
+        state.sessions = Sessions(ledger)
+        pool = state.sessions.pool
+        state.datasets, state.models = Datasets(ledger, pool), Models(ledger, pool)
+        state.studies = Studies(ledger, pool, cluster)
+        state.lessons = Lessons(ledger, pool, static_folder() / "lessons")
+        state.handins = Handins(ledger, state.sessions, state.lessons)
+        state.workspaces = Workspaces(
+            ledger,
+            links,
+            state.sessions,
+            state.datasets,
+            state.studies,
+            state.models,
+            state.handins,
+        )
+        used = ledger.storage(OWNER)["bytes"] / 1e6
+        log.info("Started %s on %d cores, with %.0f MB stored", app.version, pool.cores, used)
         yield
         if cluster:
             cluster.close()
-        await app.state.sessions.close()
+        await state.sessions.close()
         store.close()
+        log.info("Stopped")
 
     app = FastAPIOffline(
         title="ApproxLab",
@@ -81,9 +114,9 @@ def create_app(config: Config, store: Store) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         responses={"4XX": {"model": Problem, "description": f"Refused, as {PROBLEM}"}},
     )
-    app.state.limits, app.state.token = config.limits, config.token
+    app.state.ledger, app.state.links, app.state.cookies = ledger, links, cookies
     answer_errors(app)
-    for routes in (about, datasets, sessions, results, teaching, stream, studies, models, lessons):
+    for routes in ROUTES:
         app.include_router(routes.router, prefix="/api/v1")
     for uploads in (datasets.uploads, models.uploads):
         app.include_router(uploads, prefix="/api/v1", max_body_size=config.max_upload_bytes)
@@ -93,5 +126,7 @@ def create_app(config: Config, store: Store) -> FastAPI:
     app.frontend("/", directory=static, fallback=None)
     page = (static / "index.html").read_text(encoding="utf-8")
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=config.max_body_bytes)
-    app.add_middleware(Guard, config=config, policy=content_policy(page))
+    app.add_middleware(Guard, config, content_policy(page), links, ledger, cookies)
+    paths = (getattr(route, "path", "") for routes in ROUTES for route in routes.router.routes)
+    app.add_middleware(RequestLog, {"api", "v1", *"/".join(paths).split("/")})
     return app

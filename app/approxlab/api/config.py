@@ -2,10 +2,11 @@
 
 import ipaddress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import Field, HttpUrl
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from approxlab.schema import Limits
@@ -21,6 +22,23 @@ class Config(BaseSettings, Limits):
     token: Annotated[str, Field(pattern=r"^[!-~]+$")] | None = None
     allowed_hosts: str = ""  # separated by commas
     scheduler: str | None = None  # Dask's, as tcp://host:port
+    classroom: bool = False
+    public_url: HttpUrl | None = None  # where browsers reach it, behind a proxy
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def origin(self) -> str | None:
+        parts = urlsplit(str(self.public_url))
+        return f"{parts.scheme}://{parts.netloc}" if self.public_url else None
+
+    @property
+    def prefix(self) -> str:
+        return (self.public_url.path or "").rstrip("/") if self.public_url else ""
+
+    @property
+    def needs_token(self) -> bool:
+        """Whether others can be expected to connect."""
+        return self.classroom or self.public_url is not None or not is_loopback(self.host)
 
     @property
     def limits(self) -> Limits:

@@ -8,11 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import ClientDisconnect
 from typing_extensions import TypedDict
 
-from approxlab.api.about import Paging
+from approxlab.api.paging import Listing, Page, Paging
 from approxlab.api.replies import reply
-from approxlab.api.services import AllDatasets
+from approxlab.api.services import AllDatasets, Mine
 from approxlab.data.tables import ReadOptions
 from approxlab.runtime.datasets import Dataset, DatasetSummary
+from approxlab.runtime.ledger import Listed
 from approxlab.schema import parse
 
 router = APIRouter(prefix="/datasets", tags=["datasets"])
@@ -52,9 +53,8 @@ class Suggestions(TypedDict):
     left_out: dict[str, str]
 
 
-class DatasetPage(TypedDict):
-    items: list[DatasetSummary]
-    total: int
+class ListedDataset(DatasetSummary, Listed):
+    pass
 
 
 class Rows(TypedDict):
@@ -76,26 +76,22 @@ class Lines(TypedDict):
     openapi_extra={"requestBody": {"required": True, "content": FILE}},
 )
 async def upload(
-    datasets: AllDatasets, request: Request, query: Annotated[Upload, Query()]
+    datasets: AllDatasets, mine: Mine, request: Request, query: Annotated[Upload, Query()]
 ) -> Response:
     """Read a file, or pasted cells, sent as the body. Its content tells its format."""
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, as curl --data-binary does.")
     options = parse(ReadOptions, query.model_dump(exclude={"name"}))
     try:
-        return reply(await datasets.create(query.name, request.stream(), options), 201)
+        return reply(await datasets.create(mine, query.name, request.stream(), options), 201)
     except ClientDisconnect:
         raise HTTPException(400, "The upload was broken off.") from None
-    except OSError as error:
-        detail = f"The data folder cannot take the file: {error.strerror}."
-        raise HTTPException(507, detail) from None
 
 
-@router.get("", response_model=DatasetPage)
-async def browse(datasets: AllDatasets, page: Annotated[Paging, Query()]) -> Response:
+@router.get("", response_model=Page[ListedDataset])
+async def browse(datasets: AllDatasets, listed: Listing) -> Response:
     """The datasets, newest first."""
-    items, total = datasets.page(page.offset, page.limit)
-    return reply({"items": items, "total": total})
+    return listed("datasets", datasets.summary)
 
 
 @router.get("/{id}", response_model=Dataset)

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from starlette.requests import ClientDisconnect
-from typing_extensions import TypedDict
 
-from approxlab.api.about import Paging
-from approxlab.api.replies import reply
+from approxlab.api.paging import Page, Paging
+from approxlab.api.replies import attachment, reply
 from approxlab.api.services import AllLessons
 from approxlab.runtime.lessons import Lesson
 
@@ -15,11 +14,6 @@ router = APIRouter(prefix="/lessons", tags=["lessons"])
 
 TOML = "application/toml"
 FILE = {TOML: {"schema": {"type": "string"}}}
-
-
-class LessonPage(TypedDict):
-    items: list[Lesson]
-    total: int
 
 
 @router.post(
@@ -38,15 +32,15 @@ async def upload(lessons: AllLessons, request: Request) -> Response:
         raise HTTPException(400, "The upload was broken off.") from None
 
 
-@router.get("", response_model=LessonPage)
+@router.get("", response_model=Page[Lesson])
 async def browse(lessons: AllLessons, page: Annotated[Paging, Query()]) -> Response:
     """Uploaded lessons, newest first, then the built-in ones, with an outline of their steps."""
-    found, total = lessons.page(page.offset, page.limit)
+    ids = page.of(lessons.ids())
     items = [
         each | {"steps": [{"id": step["id"], "title": step["title"]} for step in each["steps"]]}
-        for each in found
+        for each in map(lessons.get, ids["items"])
     ]
-    return reply({"items": items, "total": total})
+    return reply(ids | {"items": items})
 
 
 @router.get("/{id}", response_model=Lesson)
@@ -59,7 +53,7 @@ async def read(lessons: AllLessons, id: str) -> Response:
 async def source(lessons: AllLessons, id: str) -> Response:
     """The file as it was written, to start another lesson from."""
     content = lessons.source(id)
-    saved_as = {"content-disposition": f'attachment; filename="{id}.toml"'}
+    saved_as = attachment(f"{id}.toml")
     return Response(content, headers=saved_as, media_type=TOML)
 
 

@@ -9,15 +9,16 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.background import BackgroundTask
-from typing_extensions import TypedDict
 
-from approxlab.api.about import Paging
-from approxlab.api.replies import reply
-from approxlab.api.services import AllDatasets, AllModels, AllSessions
+from approxlab.api.paging import Listing, Page
+from approxlab.api.replies import attachment, reply
+from approxlab.api.services import AllDatasets, AllModels, AllSessions, Mine
 from approxlab.results import exports
 from approxlab.results.explore import Level, Optimise, Predict, Profile, Surface
 from approxlab.runtime import describe, models
+from approxlab.runtime.ledger import Listed
 from approxlab.runtime.models import Saved
+from approxlab.runtime.refusals import writing
 from approxlab.schema import Json, Strict
 from approxlab.training.spec import Epoch
 
@@ -27,9 +28,8 @@ uploads = APIRouter(tags=["models"])  # with a larger limit on the body
 MODEL_FILE = {"application/json": {"schema": {"type": "object"}}}
 
 
-class ModelPage(TypedDict):
-    items: list[Saved]
-    total: int
+class ListedModel(Saved, Listed):
+    pass
 
 
 class Freeze(Strict):
@@ -52,37 +52,34 @@ class Whole(BaseModel):
     interval: Level = 0.95
 
 
-def _attachment(filename: str) -> dict[str, str]:
-    return {"content-disposition": f'attachment; filename="{filename}"'}
-
-
 @uploads.post(
     "/models",
     status_code=201,
     response_model=Saved,
     openapi_extra={"requestBody": {"required": True, "content": MODEL_FILE}},
 )
-async def upload(library: AllModels, request: Request) -> Response:
+async def upload(library: AllModels, mine: Mine, request: Request) -> Response:
     """Add a saved model file, sent as the body."""
-    return reply(await library.add(models.from_file, await request.body()), 201)
+    return reply(await library.add(mine, models.from_file, await request.body()), 201)
 
 
 @router.post("/sessions/{id}/model", status_code=201, response_model=Saved)
 async def freeze(
-    library: AllModels, sessions: AllSessions, id: str, body: Freeze | None = None
+    library: AllModels, sessions: AllSessions, mine: Mine, id: str, body: Freeze | None = None
 ) -> Response:
     """Freeze a session's network into a model."""
     body, live = body or Freeze(), sessions.get(id)
     best = describe.status(live)["best_epoch"]
     moment = live.moment(best if body.epoch is None else body.epoch)
-    return reply(await library.add(models.from_session, moment, body.name, best is not None), 201)
+    return reply(
+        await library.add(mine, models.from_session, moment, body.name, best is not None), 201
+    )
 
 
-@router.get("/models", response_model=ModelPage)
-async def browse(library: AllModels, page: Annotated[Paging, Query()]) -> Response:
+@router.get("/models", response_model=Page[ListedModel])
+async def browse(library: AllModels, listed: Listing) -> Response:
     """The models, newest first."""
-    items, total = library.page(page.offset, page.limit)
-    return reply({"items": items, "total": total})
+    return listed("models", library.get)
 
 
 @router.get("/models/{id}", response_model=Saved)
@@ -127,11 +124,12 @@ async def optimise(library: AllModels, id: str, body: Optimise | None = None) ->
 
 @router.get("/models/{id}/predictions", responses={200: {"content": {"text/csv": {}}}})
 async def predictions(
-    library: AllModels, datasets: AllDatasets, id: str, query: Annotated[Whole, Query()]
+    library: AllModels, datasets: AllDatasets, mine: Mine, id: str, query: Annotated[Whole, Query()]
 ) -> Response:
     """A dataset as CSV, with predictions added. Its columns are matched to the inputs by name."""
-    table = datasets.table_path(query.dataset)
-    handle, name = mkstemp(".part", dir=table.parent)
+    table = datasets.table_path(query.dataset, mine)
+    with writing("the predictions"):
+        handle, name = mkstemp(".part", dir=table.parent)
     os.close(handle)
     path = Path(name)
     try:
@@ -139,7 +137,7 @@ async def predictions(
     except BaseException:
         path.unlink()
         raise
-    headers = _attachment("predictions.csv") | {"approxlab-rows-not-predicted": str(faults)}
+    headers = attachment("predictions.csv") | {"approxlab-rows-not-predicted": str(faults)}
     return FileResponse(path, 200, headers, "text/csv", BackgroundTask(path.unlink))
 
 
@@ -147,7 +145,7 @@ async def predictions(
 async def export(library: AllModels, id: str, query: Annotated[Format, Query()]) -> Response:
     """The model as a file that works without ApproxLab."""
     made = await library.ask(id, exports.export, query.format)
-    return Response(made.content, 200, _attachment(made.filename), made.media_type)
+    return Response(made.content, 200, attachment(made.filename), made.media_type)
 
 
 @router.get("/models/{id}/formula", response_model=Json)

@@ -14,11 +14,12 @@ from starlette.types import Scope
 from typing_extensions import TypedDict
 
 from approxlab.runtime.pool import WorkerLost
-from approxlab.runtime.sessions import Conflict, NotFound
+from approxlab.runtime.refusals import Conflict, Forbidden, Full, NotFound
 from approxlab.schema import Limits, Refused, explain
 
 log = logging.getLogger("approxlab.api")
 PROBLEM = "application/problem+json"
+STATUSES: dict[type, int] = {Forbidden: 403, NotFound: 404, Conflict: 409, Full: 507}
 UPLOADS = ("/api/v1/datasets", "/api/v1/models")
 
 
@@ -37,6 +38,10 @@ def reply(content: object, status: int = 200) -> Response:
     return Response(to_json(content), status, media_type="application/json")
 
 
+def attachment(filename: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{filename}"'}
+
+
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     body: Problem = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
     # The detail may quote input with a lone surrogate, which only `json` will escape.
@@ -47,7 +52,7 @@ def account(error: Exception) -> tuple[int, str]:
     """The status and the words for one of `EXPECTED`."""
     match error:
         case Refused():
-            return {NotFound: 404, Conflict: 409}.get(type(error), 422), str(error)
+            return STATUSES.get(type(error), 422), str(error)
         case sqlite3.Error():
             log.error("The store failed: %s", error)
             return 507, f"The data folder cannot be used ({error}). Nothing was changed."
@@ -81,7 +86,7 @@ def answer_errors(app: FastAPI) -> None:
         if error.status_code in (404, 405):
             detail = f"There is no {request.method} {request.scope['path'][:100]}. See /docs."
         elif error.status_code == 413:
-            detail = body_limit(request.scope, app.state.limits)[1]
+            detail = body_limit(request.scope, app.state.ledger.limits)[1]
         return problem(error.status_code, detail, error.headers)
 
     @app.exception_handler(Exception)
@@ -91,7 +96,7 @@ def answer_errors(app: FastAPI) -> None:
 
 def body_limit(scope: Scope, limits: Limits) -> tuple[int, str]:
     """The most bytes that this request's body may have, and the words for one that has more."""
-    upload = scope.get("method") == "POST" and scope["path"] in UPLOADS
+    upload = scope.get("method") == "POST" and scope["path"].endswith(UPLOADS)
     name = "max_upload_bytes" if upload else "max_body_bytes"
     limit = getattr(limits, name)
     return limit, f"The body is over the limit of {limit:,} bytes (APPROXLAB_{name.upper()})."

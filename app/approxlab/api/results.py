@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from approxlab.api.replies import reply, to_json
+from approxlab.api.replies import attachment, reply, to_json
 from approxlab.api.services import AllSessions
 from approxlab.data.encoding import Cell
 from approxlab.runtime import describe, history, jobs
@@ -60,7 +60,7 @@ async def errors(sessions: AllSessions, id: str, query: Annotated[Thinning, Quer
     names = list(describe.curves(layout, record.snapshot.errors))
     if query.format == "json":
         return StreamingResponse(_json(pieces, layout, names), media_type="application/json")
-    saved_as = {"content-disposition": f'attachment; filename="history-{record.id}.csv"'}
+    saved_as = attachment(f"history-{record.id}.csv")
     return StreamingResponse(_csv(pieces, layout, names), headers=saved_as, media_type="text/csv")
 
 

@@ -1,6 +1,5 @@
 """Serving the application: the socket, the token, the link, and a clean stop."""
 
-import logging
 import secrets
 import signal
 import socket
@@ -11,8 +10,9 @@ from urllib.parse import quote
 import uvicorn
 from fastapi import FastAPI
 
+from approxlab.api import logs
 from approxlab.api.application import create_app
-from approxlab.api.config import Config, is_loopback
+from approxlab.api.config import Config
 from approxlab.runtime.store import Store
 from approxlab.schema import Refused
 
@@ -24,6 +24,7 @@ class Server(uvicorn.Server):
             uvicorn.Config(
                 app,
                 workers=1,
+                log_config=None,
                 log_level="warning",
                 access_log=False,
                 server_header=False,
@@ -55,18 +56,22 @@ def _listen(config: Config) -> socket.socket:
 
 
 def serve(config: Config, open_browser: bool) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logs.configure(config.log_level)
     chosen_token = config.token
-    if chosen_token is None and not is_loopback(config.host):
+    if chosen_token is None and config.needs_token:
         config = config.model_copy(update={"token": secrets.token_urlsafe(24)})
     store, listener = Store(config.data_dir), _listen(config)
     host = {"0.0.0.0": "localhost", "::": "localhost"}.get(config.host, config.host)
     link = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    if config.public_url:
+        link = f"{config.origin}{config.prefix}/"
     # After the #, the token is never sent to a server or a proxy, so it reaches no access log.
     signed_in = f"{link}#token={quote(config.token, safe='')}" if config.token else link
     shown = f"{link}#token=YOUR_TOKEN" if chosen_token else signed_in
     server = Server(create_app(config, store), config)
     print(f"ApproxLab is at {shown}\nData is kept in {config.data_dir}", flush=True)
+    if config.classroom:
+        print("That link is the teacher's. Its Class page has the link for students.", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[signed_in], daemon=True).start()
     # uvicorn raises the signal again once it has stopped; a requested stop is not a failure.

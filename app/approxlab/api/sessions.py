@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
-from typing_extensions import TypedDict
 
-from approxlab.api.about import Paging
+from approxlab.api.paging import Listing, Page
 from approxlab.api.replies import reply
-from approxlab.api.services import AllDatasets, AllSessions
+from approxlab.api.services import AllDatasets, AllSessions, Mine
 from approxlab.runtime.describe import Resource, Summary, resource, summary
+from approxlab.runtime.ledger import Listed
 from approxlab.schema import Json
 from approxlab.training.spec import Epoch, Request
 from approxlab.training.timeline import Patch
@@ -19,9 +19,8 @@ from approxlab.training.timeline import Patch
 router = APIRouter(prefix="/sessions", tags=["sessions"])
 
 
-class Page(TypedDict):
-    items: list[Summary]
-    total: int
+class ListedSession(Summary, Listed):
+    pass
 
 
 class Waiting(BaseModel):
@@ -44,20 +43,19 @@ def given(patch: Patch) -> Json:
 
 @router.post("", status_code=201, response_model=Resource)
 async def create(
-    sessions: AllSessions, datasets: AllDatasets, request: Request | None = None
+    sessions: AllSessions, datasets: AllDatasets, mine: Mine, request: Request | None = None
 ) -> Response:
     """Start a session. `{}` is the lecture's fap2D example."""
     request = request or Request()
-    with datasets.lent(request.data) as data:
-        live = await sessions.create(request.model_copy(update={"data": data}))
+    with datasets.lent(mine, request.data) as data:
+        live = await sessions.create(mine, request.model_copy(update={"data": data}))
     return reply(resource(live), 201)
 
 
-@router.get("", response_model=Page)
-async def browse(sessions: AllSessions, page: Annotated[Paging, Query()]) -> Response:
+@router.get("", response_model=Page[ListedSession])
+async def browse(sessions: AllSessions, listed: Listing) -> Response:
     """The sessions, newest first."""
-    lives, total = sessions.page(page.offset, page.limit)
-    return reply({"items": [summary(live) for live in lives], "total": total})
+    return listed("sessions", lambda id: summary(sessions.get(id)))
 
 
 @router.get("/{id}", response_model=Resource)
@@ -72,45 +70,45 @@ async def read(sessions: AllSessions, id: str, query: Annotated[Waiting, Query()
 @router.patch("/{id}", response_model=Resource)
 async def change(sessions: AllSessions, id: str, patch: Patch) -> Response:
     """Change settings from the next epoch on, keeping the weights and the history."""
-    sessions.change(live := sessions.get(id), given(patch))
+    sessions.change(live := sessions.steerable(id), given(patch))
     return reply(resource(live))
 
 
 @router.delete("/{id}", status_code=204)
 async def delete(sessions: AllSessions, datasets: AllDatasets, id: str) -> None:
-    sessions.delete(sessions.get(id))
+    sessions.delete(sessions.steerable(id))
     datasets.tidy()
 
 
 @router.post("/{id}/pause", response_model=Resource)
 async def pause(sessions: AllSessions, id: str) -> Response:
-    sessions.pause(live := sessions.get(id))
+    sessions.pause(live := sessions.steerable(id))
     return reply(resource(live))
 
 
 @router.post("/{id}/resume", response_model=Resource)
 async def resume(sessions: AllSessions, id: str) -> Response:
-    sessions.resume(live := sessions.get(id))
+    sessions.resume(live := sessions.steerable(id))
     return reply(resource(live))
 
 
 @router.post("/{id}/step", response_model=Resource)
 async def step(sessions: AllSessions, id: str) -> Response:
     """Train one epoch, then pause."""
-    await sessions.step(sessions.get(id))
+    await sessions.step(sessions.steerable(id))
     return reply(resource(sessions.get(id)))
 
 
 @router.post("/{id}/restart", response_model=Resource)
 async def restart(sessions: AllSessions, id: str) -> Response:
     """Return to the starting weights, with the current settings."""
-    sessions.restart(live := sessions.get(id))
+    sessions.restart(live := sessions.steerable(id))
     return reply(resource(live))
 
 
 @router.post("/{id}/fork", status_code=201, response_model=Resource)
-async def fork(sessions: AllSessions, id: str, body: Fork | None = None) -> Response:
+async def fork(sessions: AllSessions, mine: Mine, id: str, body: Fork | None = None) -> Response:
     """A new session with the same history up to an epoch."""
     body = body or Fork()
-    child = await sessions.fork(sessions.get(id), body.epoch, given(body), body.paused)
+    child = await sessions.fork(mine, sessions.get(id), body.epoch, given(body), body.paused)
     return reply(resource(child), 201)

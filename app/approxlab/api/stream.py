@@ -11,6 +11,8 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from approxlab.api.replies import EXPECTED, account, to_json
 from approxlab.api.services import AllSessions
 from approxlab.runtime.feed import Feed, FeedOptions
+from approxlab.runtime.live import Live
+from approxlab.runtime.refusals import Forbidden
 from approxlab.runtime.sessions import Sessions
 from approxlab.schema import Json, Refused, parse
 from approxlab.training.views import single
@@ -18,15 +20,28 @@ from approxlab.training.views import single
 router = APIRouter()
 
 SILENCE = 30.0  # seconds for which a viewer may hold training up
+VIEWER_RATE = 5.0  # surfaces a second by a shared link, as they take time from training
 
 
 class Connection:
     def __init__(self, socket: WebSocket, sessions: Sessions, id: str) -> None:
         self._socket, self._sessions, self._id = socket, sessions, id
         self._options = parse(FeedOptions, dict(socket.query_params))
+        self._may_steer = socket.user.role != "viewer"
+        if self._options.every_epoch:
+            self._steered()
+        if not self._may_steer:
+            rate = self._options.surface_rate
+            rate = VIEWER_RATE if rate is None else min(rate, VIEWER_RATE)
+            self._options = self._options.model_copy(update={"surface_rate": rate})
         self._feed = Feed(sessions, sessions.get(id), self._options)
         self._unacknowledged = 0
         self._acknowledged = asyncio.Event()
+
+    def _steered(self) -> Live:
+        if not self._may_steer:
+            raise Forbidden("This link only lets you watch, not change or hold up, the session.")
+        return self._sessions.steerable(self._id)
 
     async def serve(self) -> None:
         with self._feed.watching():
@@ -81,7 +96,7 @@ class Connection:
                 self._acknowledged.set()
             case {"type": "update"}:
                 patch = {name: value for name, value in message.items() if name != "type"}
-                self._sessions.change(self._sessions.get(self._id), patch)
+                self._sessions.change(self._steered(), patch)
             case _:
                 raise Refused('A message must be an object whose type is "ack" or "update".')
 

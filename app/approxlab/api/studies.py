@@ -9,12 +9,12 @@ from fastapi import APIRouter, Query, Response, WebSocket, WebSocketDisconnect
 from pydantic import Field, WrapValidator
 from typing_extensions import TypedDict
 
-from approxlab.api.about import Paging
+from approxlab.api.paging import Listing, Paging
 from approxlab.api.replies import EXPECTED, account, reply, to_json
-from approxlab.api.services import AllDatasets, AllModels, AllStudies
+from approxlab.api.services import AllDatasets, AllModels, AllStudies, Mine
 from approxlab.api.sessions import Waiting
 from approxlab.runtime import models
-from approxlab.runtime.sessions import Conflict
+from approxlab.runtime.refusals import Conflict
 from approxlab.runtime.studies import KINDS
 from approxlab.schema import Json, Refused, Strict, choose, parse
 from approxlab.training.autofit.search import AutofitRequest
@@ -53,20 +53,21 @@ StudyRequest = Annotated[AutofitRequest | SweepRequest, WrapValidator(_by_kind)]
 
 
 @router.post("", status_code=201, response_model=Json)
-async def create(studies: AllStudies, datasets: AllDatasets, request: StudyRequest) -> Response:
+async def create(
+    studies: AllStudies, datasets: AllDatasets, mine: Mine, request: StudyRequest
+) -> Response:
     body = request.model_dump()
     holder = body.get("base", body)
     if not isinstance(holder.get("data"), dict):
-        return reply(await studies.create(body), 201)
-    with datasets.lent(holder["data"]) as holder["data"]:
-        return reply(await studies.create(body), 201)
+        return reply(await studies.create(mine, body), 201)
+    with datasets.lent(mine, holder["data"]) as holder["data"]:
+        return reply(await studies.create(mine, body), 201)
 
 
 @router.get("", response_model=Json)
-async def browse(studies: AllStudies, page: Annotated[Paging, Query()]) -> Response:
+async def browse(studies: AllStudies, listed: Listing) -> Response:
     """The studies, newest first."""
-    items, total = studies.page(page.offset, page.limit)
-    return reply({"items": items, "total": total})
+    return listed("studies", studies.get)
 
 
 @router.get("/{id}", response_model=Json)
@@ -119,14 +120,16 @@ async def delete(
 
 
 @router.post("/{id}/model", status_code=201, response_model=models.Saved)
-async def keep(studies: AllStudies, library: AllModels, id: str, body: Keep) -> Response:
+async def keep(
+    studies: AllStudies, library: AllModels, mine: Mine, id: str, body: Keep
+) -> Response:
     """Put a row of an auto-fit's leaderboard into the library."""
     study = studies.get(id)
     if (study["kind"], study["state"]) != ("autofit", "finished"):
         raise Conflict("Only an auto-fit that has finished has models to keep.")
     if (file := studies.part(id, body.row)) is None:
         raise Refused(f"row: the leaderboard's rows are 0 to {len(study['leaderboard']) - 1}")
-    return reply(await library.add(models.from_file, file, studies.part(id, 0)), 201)
+    return reply(await library.add(mine, models.from_file, file, studies.part(id, 0)), 201)
 
 
 @router.websocket("/{id}/stream")

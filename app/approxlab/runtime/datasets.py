@@ -3,11 +3,11 @@
 import asyncio
 import os
 import secrets
+import sqlite3
 from collections import Counter
 from collections.abc import AsyncIterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 from weakref import WeakValueDictionary
@@ -17,9 +17,11 @@ from typing_extensions import TypedDict
 
 from approxlab.data.suggestions import usual_inputs, usual_targets
 from approxlab.data.tables import ReadOptions, first_lines, load_table, read_table, save_table
+from approxlab.runtime.format import OWNER
+from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool
-from approxlab.runtime.sessions import NotFound
-from approxlab.runtime.store import Store
+from approxlab.runtime.refusals import NotFound, writing
+from approxlab.runtime.store import new_id, now
 from approxlab.schema import Json, Refused
 from approxlab.training.spec import Tasks
 
@@ -51,41 +53,42 @@ class Dataset(DatasetSummary):
 class Datasets:
     """Call everything here from the event loop. Files are only ever read by workers."""
 
-    def __init__(self, store: Store, pool: Pool) -> None:
-        self._store, self._pool = store, pool
-        self._folder = store.tables
+    def __init__(self, ledger: Ledger, pool: Pool) -> None:
+        self._ledger, self._store, self._pool = ledger, ledger.store, pool
+        self._folder = ledger.store.tables
         self._folder.mkdir(exist_ok=True)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._lent: Counter[str] = Counter()
-        self._retired: set[Path] = set()  # tables that are no dataset's any more
         self._sweep()
 
     def _sweep(self) -> None:
         """Remove what a server that died, or could not delete a file in use, left behind."""
-        kept = set()
-        for id, file in self._store.execute("SELECT id, file FROM datasets"):
-            kept |= {self.upload_path(id), self._folder / file}
-        for pattern in ("*.upload", "*.part"):
-            _remove(*set(self._folder.glob(pattern)) - kept)
-        self.tidy(*set(self._folder.glob("*.table")) - kept)
+        kept = {id for (id,) in self._store.execute("SELECT id FROM items WHERE kind = 'datasets'")}
+        for pattern in ("*.upload", "*.table", "*.part"):
+            _remove(*(path for path in self._folder.glob(pattern) if path.stem not in kept))
+        self.tidy()
 
-    def tidy(self, *retired: Path) -> None:
+    def tidy(self) -> None:
         """A table outlives its dataset for as long as a session or a study reads it."""
-        self._retired.update(retired)
-        if self._retired:
-            used = self._store.tables_in_use() | set(+self._lent)
-            unused = {path for path in self._retired if path.stem not in used}
-            _remove(*unused)
-            self._retired -= unused
+        query = (
+            "SELECT id FROM items AS t WHERE kind = 'datasets' AND listed = 0 "
+            "AND NOT EXISTS (SELECT 1 FROM items WHERE uses = t.id)"
+        )
+        if unused := [id for (id,) in self._store.execute(query) if not self._lent[id]]:
+            with suppress(sqlite3.Error):  # the next call tries again
+                self._store.delete(*unused)
+                _remove(*map(self._path, unused))
 
     @contextmanager
-    def lent(self, data: Json) -> Iterator[Json]:
+    def lent(self, workspace: str, data: Json) -> Iterator[Json]:
         """A request's `data` with its table named, which stays until the request is stored."""
         if "dataset" not in data:
             yield data
             return
         try:
-            table = str(data.get("table") or self.table_path(str(data["dataset"])).stem)
+            table = str(data.get("table") or self.table_path(str(data["dataset"]), workspace).stem)
+            if self._ledger.find("datasets", table, workspace).listed:
+                raise NotFound(f"{table!r} is a dataset, not a table. Leave data.table out.")
         except NotFound as error:
             raise Refused(f"data.dataset: {error}") from None
         self._lent[table] += 1
@@ -95,42 +98,43 @@ class Datasets:
             self._lent -= Counter([table])
             self.tidy()
 
+    def _path(self, table: str) -> Path:
+        return self._folder / f"{table}.table"
+
     def upload_path(self, id: str) -> Path:
         return self._folder / f"{id}.upload"
 
     def _lock(self, id: str) -> asyncio.Lock:
         return self._locks.setdefault(id, asyncio.Lock())
 
-    def _row(self, id: str) -> tuple[str, bytes]:
-        query = "SELECT file, resource FROM datasets WHERE id = ?"
-        if not id.isascii() or not (rows := self._store.execute(query, (id,))):
-            raise NotFound(f"There is no dataset {id[:40]!r}.")
-        file, resource = rows[0]
-        return file, resource
-
     def get(self, id: str) -> Dataset:
-        resource: Dataset = orjson.loads(self._row(id)[1])
+        resource: Dataset = orjson.loads(self._store.column("datasets", "resource", id))
         return resource
 
-    def table_path(self, id: str) -> Path:
+    def summary(self, id: str) -> DatasetSummary:
+        summary: DatasetSummary = orjson.loads(self._store.column("datasets", "summary", id))
+        return summary
+
+    def table_path(self, id: str, asker: str = OWNER) -> Path:
         """The file that `load_table` opens. It never changes; a correction makes another."""
-        return self._folder / self._row(id)[0]
+        if (table := self._ledger.find("datasets", id, asker).uses) is None:
+            raise NotFound.of("datasets", id)
+        return self._path(table)
 
-    def page(self, offset: int, limit: int) -> tuple[list[DatasetSummary], int]:
-        rows, total = self._store.page("summary", "datasets", offset, limit)
-        return [orjson.loads(summary) for (summary,) in rows], total
-
-    async def create(self, name: str, body: AsyncIterable[bytes], options: ReadOptions) -> Dataset:
-        id = secrets.token_hex(8)
+    async def create(
+        self, workspace: str, name: str, body: AsyncIterable[bytes], options: ReadOptions
+    ) -> Dataset:
+        id = new_id()
         try:
-            with self.upload_path(id).open("wb") as file:
-                async for chunk in body:
-                    await asyncio.to_thread(file.write, chunk)
-                await asyncio.to_thread(_sync, file)
-                size = file.tell()
-            created = datetime.now(UTC).isoformat(timespec="seconds")
-            facts = {"id": id, "name": name, "created": created, "bytes": size, "revision": 0}
-            return await self._read(facts, options)
+            with self._ledger.arriving(workspace) as claim:
+                with writing("the file"), self.upload_path(id).open("wb") as file:
+                    async for chunk in body:
+                        claim(len(chunk))
+                        await asyncio.to_thread(file.write, chunk)
+                    await asyncio.to_thread(_sync, file)
+                    size = file.tell()
+                facts = {"id": id, "name": name, "created": now(), "bytes": size, "revision": 0}
+                return await self._read(workspace, facts, options)
         except BaseException:
             _remove(self.upload_path(id))
             raise
@@ -151,31 +155,37 @@ class Datasets:
                 if changed.isdisjoint(DEPENDS_ON.get(name, ()))
             }
             facts = {**before, "revision": before["revision"] + 1}
-            return await self._read(facts, ReadOptions(**kept | given), self.table_path(id))
+            workspace = self._ledger.find("datasets", id).workspace
+            return await self._read(workspace, facts, ReadOptions(**kept | given))
 
-    async def _read(self, facts: Json, options: ReadOptions, old: Path | None = None) -> Dataset:
-        id = facts["id"]
-        path = self._folder / f"{id}-{secrets.token_hex(4)}.table"
+    async def _read(self, workspace: str, facts: Json, options: ReadOptions) -> Dataset:
+        id, again = facts["id"], facts["revision"] > 0
+        path = self._path(table := f"{id}-{secrets.token_hex(4)}")
         try:
             try:
                 found = await self._pool.run(
                     parse, self.upload_path(id), facts["name"], options, path
                 )
             finally:
-                if old:
-                    self._row(id)  # it may have been deleted meanwhile
+                if again:
+                    self.summary(id)  # it may have been deleted meanwhile
+            self._ledger.check_room(workspace, size := path.stat().st_size)
             whole = facts | found | {"options": options.model_dump(exclude_none=True)}
             summary = {name: whole[name] for name in DatasetSummary.__annotations__}
-            self._store.execute(
-                "INSERT INTO datasets VALUES (?1, ?2, ?3, ?4) "
-                "ON CONFLICT (id) DO UPDATE SET file = ?2, summary = ?3, resource = ?4",
-                (id, path.name, orjson.dumps(summary), orjson.dumps(whole)),
+            row = id, orjson.dumps(summary), orjson.dumps(whole)
+            self._store.execute_all(
+                [
+                    entry("datasets", table, workspace, listed=False, size=size),
+                    ("UPDATE items SET uses = ? WHERE id = ?", (table, id))
+                    if again
+                    else entry("datasets", id, workspace, uses=table, size=facts["bytes"]),
+                    ("REPLACE INTO datasets VALUES (?, ?, ?)", row),
+                ]
             )
         except BaseException:
             _remove(path)
             raise
-        if old:
-            self.tidy(old)
+        self.tidy()
         return self.get(id)
 
     async def rows(self, id: str, offset: int, limit: int) -> bytes:
@@ -192,10 +202,9 @@ class Datasets:
         return await self._pool.run(top, self.upload_path(id), dataset["name"], options, count)
 
     def delete(self, id: str) -> None:
-        path = self.table_path(id)
-        self._store.execute("DELETE FROM datasets WHERE id = ?", (id,))
+        self._store.delete(self.summary(id)["id"])
         _remove(self.upload_path(id))
-        self.tidy(path)
+        self.tidy()
 
 
 def _sync(file: BinaryIO) -> None:
@@ -214,10 +223,8 @@ def _remove(*paths: Path) -> None:
 
 def parse(tasks: Tasks, upload: Path, name: str, options: ReadOptions, path: Path) -> Json:
     table = read_table(upload, name, options, tasks.limits)
-    try:
+    with writing("the table"):
         save_table(table, path)
-    except OSError as error:
-        raise Refused(f"The data folder cannot take the table: {error.strerror}.") from None
     return {
         "rows": table.rows,
         "names": table.names,

@@ -33,6 +33,7 @@ class Status(TypedDict):
 class Summary(Status):
     id: str
     created: str
+    frozen: bool
     epoch: int
     sse: list[float]
     validation_sse: list[float] | None
@@ -93,6 +94,7 @@ def _summary(live: Live, data: Json, model: Json) -> Summary:
     return {
         "id": record.id,
         "created": record.created,
+        "frozen": live.frozen,
         **status(live),
         "epoch": snapshot.epoch,
         "sse": errors["sse"],

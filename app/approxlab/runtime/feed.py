@@ -16,7 +16,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from approxlab.runtime import describe, jobs
 from approxlab.runtime.live import Live, Picture, Viewer
 from approxlab.runtime.messages import FRAME_RATE
-from approxlab.runtime.sessions import NotFound, Sessions
+from approxlab.runtime.refusals import NotFound
+from approxlab.runtime.sessions import Sessions
 from approxlab.schema import Json
 
 FRAME_VALUES = 16_384  # the most errors in one frame

@@ -7,7 +7,7 @@ import numpy as np
 
 from approxlab.arrays import Array, Indices
 from approxlab.runtime.live import Live
-from approxlab.runtime.sessions import Conflict
+from approxlab.runtime.refusals import Conflict
 from approxlab.training import thinning
 
 PIECE_VALUES = 100_000

@@ -1,15 +1,16 @@
 """The lessons: built-in ones from a folder of files, and teachers' own from the store."""
 
-import secrets
 from functools import cached_property
 from pathlib import Path
 
 import orjson
 from typing_extensions import TypedDict
 
+from approxlab.runtime.format import OWNER
+from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool
-from approxlab.runtime.sessions import Conflict, NotFound
-from approxlab.runtime.store import Store
+from approxlab.runtime.refusals import Conflict
+from approxlab.runtime.store import new_id
 from approxlab.schema import Json
 from approxlab.training import lesson
 
@@ -23,8 +24,8 @@ class Lesson(TypedDict):
 
 
 class Lessons:
-    def __init__(self, store: Store, pool: Pool, folder: Path) -> None:
-        self._store, self._pool, self._folder = store, pool, folder
+    def __init__(self, ledger: Ledger, pool: Pool, folder: Path) -> None:
+        self._ledger, self._store, self._pool, self._folder = ledger, ledger.store, pool, folder
 
     @cached_property
     def _built_in(self) -> dict[str, tuple[bytes, bytes]]:
@@ -36,19 +37,19 @@ class Lessons:
         return rows
 
     async def add(self, source: bytes) -> Lesson:
-        id = secrets.token_hex(8)
+        id = new_id()
         checked = {"id": id, "built_in": False} | await self._pool.run(lesson.check, source)
-        row = (id, orjson.dumps(checked), source)
-        self._store.execute("INSERT INTO lessons VALUES (?, ?, ?)", row)
+        self._ledger.check_room(OWNER)
+        insertion = "INSERT INTO lessons VALUES (?, ?, ?)", (id, orjson.dumps(checked), source)
+        self._store.execute_all([entry("lessons", id, OWNER), insertion])
         return self.get(id)
 
     def _row(self, id: str) -> tuple[bytes, bytes]:
         if id in self._built_in:
             return self._built_in[id]
-        query = "SELECT lesson, source FROM lessons WHERE id = ?"
-        if not id.isascii() or not (rows := self._store.execute(query, (id,))):
-            raise NotFound(f"There is no lesson {id[:40]!r}.")
-        return rows[0][0], rows[0][1]
+        return self._store.column("lessons", "lesson", id), self._store.column(
+            "lessons", "source", id
+        )
 
     def get(self, id: str) -> Lesson:
         found: Lesson = orjson.loads(self._row(id)[0])
@@ -57,13 +58,11 @@ class Lessons:
     def source(self, id: str) -> bytes:
         return self._row(id)[1]
 
-    def page(self, offset: int, limit: int) -> tuple[list[Lesson], int]:
+    def ids(self) -> list[str]:
         """Uploaded lessons, newest first, and then the built-in ones in their order."""
-        rows, uploaded = self._store.page("id", "lessons", offset, limit)
-        ids = [id for (id,) in rows] + list(self._built_in)[max(offset - uploaded, 0) :]
-        return [self.get(id) for id in ids[:limit]], uploaded + len(self._built_in)
+        return [*self._ledger.page("lessons", OWNER)[0], *self._built_in]
 
     def delete(self, id: str) -> None:
         if self.get(id)["built_in"]:
             raise Conflict(f"The lesson {id!r} is built in, so it cannot be deleted.")
-        self._store.execute("DELETE FROM lessons WHERE id = ?", (id,))
+        self._store.delete(id)

@@ -42,8 +42,11 @@ class Viewer:
 
 
 class Live:
-    def __init__(self, store: Store, limits: Limits, record: Record) -> None:
+    def __init__(
+        self, store: Store, limits: Limits, record: Record, workspace: str, frozen: bool
+    ) -> None:
         self.store, self.record, self.id = store, record, record.id
+        self.workspace, self.frozen = workspace, frozen
         layers = record.setup.layout["layers"]
         sizes = [(each["units"], each["columns"]) for each in layers if each["columns"]]
         self.rules = Rules(record.setup.shape, limits, sizes)

@@ -1,11 +1,9 @@
 """The library of fitted models. Workers read them from the store, and keep the latest in memory."""
 
-import secrets
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -17,9 +15,10 @@ from approxlab.data.tables import load_table
 from approxlab.results.model import Model
 from approxlab.results.tabular import write_predictions
 from approxlab.runtime import jobs
+from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool
-from approxlab.runtime.sessions import NotFound
-from approxlab.runtime.store import Statement, Store
+from approxlab.runtime.refusals import NotFound, writing
+from approxlab.runtime.store import Statement, new_id, now
 from approxlab.schema import Json
 from approxlab.training.freeze import freeze
 from approxlab.training.spec import Tasks
@@ -47,50 +46,44 @@ class Packed:
     file: bytes
     facts: Json
 
-    def insertion(self) -> tuple[str, Statement]:
-        """A new id, and the statement that stores the model under it."""
-        id, created = secrets.token_hex(8), datetime.now(UTC).isoformat(timespec="seconds")
-        summary = orjson.dumps({"id": id, "created": created} | self.facts)
-        return id, ("INSERT INTO models VALUES (?, ?, ?)", (id, summary, self.file))
+    def insertion(self, workspace: str) -> tuple[str, list[Statement]]:
+        """A new id, and the statements that store the model under it."""
+        id = new_id()
+        row = id, orjson.dumps({"id": id, "created": now()} | self.facts), self.file
+        return id, [entry("models", id, workspace), ("INSERT INTO models VALUES (?, ?, ?)", row)]
 
 
 class Models:
-    def __init__(self, store: Store, pool: Pool) -> None:
-        self._store, self._pool = store, pool
+    def __init__(self, ledger: Ledger, pool: Pool) -> None:
+        self._ledger, self._store, self._pool = ledger, ledger.store, pool
 
     async def add(
-        self, make: Callable[Concatenate[Tasks, P], Packed], *args: P.args, **_: P.kwargs
+        self,
+        workspace: str,
+        make: Callable[Concatenate[Tasks, P], Packed],
+        *args: P.args,
+        **_: P.kwargs,
     ) -> Saved:
-        id, statement = (await self._pool.run(make, *args, **_)).insertion()
-        self._store.execute(*statement)
+        packed = await self._pool.run(make, *args, **_)
+        self._ledger.check_room(workspace, len(packed.file))
+        id, statements = packed.insertion(workspace)
+        self._store.execute_all(statements)
         return self.get(id)
 
     def get(self, id: str) -> Saved:
-        query = "SELECT summary FROM models WHERE id = ?"
-        if not id.isascii() or not (rows := self._store.execute(query, (id,))):
-            raise _missing(id)
-        saved: Saved = orjson.loads(rows[0][0])
+        saved: Saved = orjson.loads(self._store.column("models", "summary", id))
         return saved
 
-    def page(self, offset: int, limit: int) -> tuple[list[Saved], int]:
-        rows, total = self._store.page("summary", "models", offset, limit)
-        return [orjson.loads(summary) for (summary,) in rows], total
-
     def delete(self, id: str) -> None:
-        self._store.execute("DELETE FROM models WHERE id = ?", (self.get(id)["id"],))
+        self._store.delete(self.get(id)["id"])
 
     async def ask(
         self, id: str, question: Callable[Concatenate[Model, P], T], *args: P.args, **_: P.kwargs
     ) -> T:
         """`question(model, *args)`, as a worker answers it."""
-        if not id.isascii() or not self._store.execute("SELECT 1 FROM models WHERE id = ?", (id,)):
-            raise _missing(id)
+        self._store.column("models", "id", id)
         answer: T = await self._pool.run(_answer, self._store.path, id, question, args)
         return answer
-
-
-def _missing(id: str) -> NotFound:
-    return NotFound(f"There is no model {id[:40]!r}.")
 
 
 # The jobs, which workers run.
@@ -101,7 +94,7 @@ def _load(database: Path, id: str) -> Model:
     with closing(sqlite3.connect(database.as_uri() + "?mode=ro", uri=True)) as db:
         row = db.execute("SELECT file FROM models WHERE id = ?", (id,)).fetchone()
     if row is None:
-        raise _missing(id)
+        raise NotFound.of("models", id)
     return Model.parse(row[0])
 
 
@@ -149,5 +142,6 @@ def report_of(model: Model) -> Json:
 
 
 def predictions_to(model: Model, table: Path, level: float, path: Path) -> int:
-    with path.open("w", newline="", encoding="utf-8-sig") as file:  # Excel needs the mark
-        return write_predictions(model, load_table(table), level, file)
+    rows, encoding = load_table(table), "utf-8-sig"  # Excel needs the mark
+    with writing("the predictions"), path.open("w", newline="", encoding=encoding) as file:
+        return write_predictions(model, rows, level, file)

@@ -13,6 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from approxlab.runtime import jobs
 from approxlab.runtime.messages import HEADER, Answer, Failure, Job, Order, Report, encode
+from approxlab.runtime.turns import Turns
 from approxlab.schema import Limits
 from approxlab.training.spec import Tasks
 
@@ -134,9 +135,9 @@ class Pool:
         self._all: set[Process] = set()
         self._idle: list[Process] = []  # the last one has the warmest cache
         self._tasks: set[asyncio.Task[None]] = set()
-        self._job_slots = asyncio.Semaphore(JOBS_AT_ONCE)
+        self._job_slots = Turns(JOBS_AT_ONCE, each=1)
         self.cores = usable_cores()
-        self._study_slots = asyncio.Semaphore(self.cores)
+        self._study_slots = Turns(self.cores, each=self.cores)
         self._closed = False
 
     def background(self, work: Coroutine[Any, Any, None]) -> None:
@@ -178,13 +179,13 @@ class Pool:
         self, function: Callable[Concatenate[Tasks, P], T], *arguments: P.args, **_: P.kwargs
     ) -> T:
         """The result of a job that somebody is waiting for."""
-        async with self._job_slots:
+        async with self._job_slots.taken():
             result: T = await self._persist(Job(function, arguments))
             return result
 
     async def compute(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """The result of a study's call. Studies share the cores, and keep no job waiting."""
-        async with self._study_slots:
+        async with self._study_slots.taken():
             while len(self._idle) < 2:  # one for this call, and a spare
                 self._idle.insert(0, self.spawn())
             return await self._persist(Job(function, arguments))

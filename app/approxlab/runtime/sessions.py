@@ -1,20 +1,21 @@
 """The commands on sessions. Each is stored before it takes effect, and takes effect at once."""
 
 import asyncio
-import secrets
 import sqlite3
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import count
 from weakref import WeakValueDictionary
 
 from approxlab.runtime import jobs
+from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.live import Live
+from approxlab.runtime.refusals import Conflict, Full
 from approxlab.runtime.scheduler import Scheduler
-from approxlab.runtime.store import Record, Store
-from approxlab.schema import Json, Limits, Refused
+from approxlab.runtime.store import Record, Statement, new_id, now
+from approxlab.schema import Json
 from approxlab.training.advice import message
 from approxlab.training.snapshot import Snapshot
 from approxlab.training.spec import Request, Setup
@@ -23,20 +24,12 @@ from approxlab.training.timeline import Timeline
 SAVE_INTERVAL = 0.5  # seconds: the most training that a crash can lose
 
 
-class NotFound(Refused):
-    """No such item."""
-
-
-class Conflict(Refused):
-    """The session's state, or the server's, rules the call out for now."""
-
-
 class Sessions:
     """Call everything here from the event loop. No command waits between checking and acting."""
 
-    def __init__(self, store: Store, limits: Limits) -> None:
-        self.store, self.limits = store, limits
-        self.scheduler = Scheduler(limits, store.tables)
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.store, self.limits = ledger, ledger.store, ledger.limits
+        self.scheduler = Scheduler(self.limits, self.store.tables)
         self.pool = self.scheduler.pool
         # A session stays in memory while it trains, is watched or was lately used.
         self._open: WeakValueDictionary[str, Live] = WeakValueDictionary()
@@ -48,15 +41,23 @@ class Sessions:
             await asyncio.sleep(SAVE_INTERVAL)
             for live in list(self._open.values()):
                 if live.journal.dirty and not live.deleted:
-                    self.scheduler.save(live)
+                    self._save(live)
                     await asyncio.sleep(0)
+            with suppress(sqlite3.Error):
+                self.store.shrink()
             if turn % 4 == 0:
                 self.pool.background(self._sync())
 
+    def _save(self, live: Live) -> None:
+        if live.record.active:
+            try:
+                self.ledger.check_room(live.workspace)
+            except Full as error:
+                self.scheduler.halt(live, f"Paused. {error}")
+        self.scheduler.save(live)
+
     async def _sync(self) -> None:
-        with suppress(
-            sqlite3.Error
-        ):  # the log still has everything, and `save` reports a full disk
+        with suppress(sqlite3.Error):  # the log has everything, and `save` reports a full disk
             await asyncio.to_thread(self.store.sync)
 
     def halt(self) -> None:
@@ -74,30 +75,39 @@ class Sessions:
     def get(self, id: str) -> Live:
         if live := self._open.get(id):
             return live
-        if record := self.store.load(id):
-            return self._remember(record)
-        raise NotFound(f"There is no session {id[:40]!r}.")
+        item, record = self.ledger.find("sessions", id), self.store.load(id)
+        return self._remember(record, item.workspace, frozen=not item.listed)
 
-    def page(self, offset: int, limit: int) -> tuple[list[Live], int]:
-        rows, total = self.store.page("id", "sessions", offset, limit)
-        return [self.get(id) for (id,) in rows], total
+    def steerable(self, id: str) -> Live:
+        if (live := self.get(id)).frozen:
+            raise Conflict("This run was handed in, so it cannot change. Fork it to go on.")
+        return live
 
-    def _remember(self, record: Record) -> Live:
-        live = self._open[record.id] = Live(self.store, self.limits, record)
+    def running(self, workspace: str) -> int:
+        return sum(seat.live.workspace == workspace for seat in self.scheduler.seats.values())
+
+    def _remember(self, record: Record, workspace: str, frozen: bool = False) -> Live:
+        live = self._open[record.id] = Live(self.store, self.limits, record, workspace, frozen)
         self._recent.append(live)
         return live
 
-    async def create(self, request: Request) -> Live:
+    async def create(self, workspace: str, request: Request) -> Live:
         record = _new_record(*await self.pool.run(jobs.resolve, request))
-        if not request.paused:
-            self._check_room()
+        self._check_room(workspace, starting=not request.paused)
         with self.store.transaction():
-            self.store.add(record)
+            self._add(record, workspace)
             self.store.add_errors(record.id, 0, record.snapshot.errors[None])
-            self.store.add_checkpoint(record.id, record.snapshot)
-        return self._launch(self._remember(record), request.paused)
+        return self._launch(self._remember(record, workspace), request.paused)
 
-    async def fork(self, parent: Live, epoch: int | None, patch: Json, paused: bool) -> Live:
+    def _add(self, record: Record, workspace: str, listed: bool = True) -> None:
+        table = record.setup.data.get("table")
+        self.store.write([entry("sessions", record.id, workspace, listed, table)])
+        self.store.add(record)
+        self.store.add_checkpoint(record.id, record.snapshot)
+
+    async def fork(
+        self, workspace: str, parent: Live, epoch: int | None, patch: Json, paused: bool
+    ) -> Live:
         moment, source = parent.moment(epoch), parent.record
         timeline = source.timeline.through(moment.epoch)
         if patch:
@@ -105,20 +115,36 @@ class Sessions:
         record = _new_record(source.setup, timeline, await self.pool.run(jobs.snapshot, moment))
         if parent.deleted or parent.record.run != source.run:
             raise Conflict("The session was restarted or deleted while it was being forked.")
-        if not paused:
-            self._check_room()
-        with parent.saving(parent.record):
-            self.store.add(record)
-            self.store.copy_past(parent.id, record.id, moment.epoch)
-            self.store.add_checkpoint(record.id, record.snapshot)
-        return self._launch(self._remember(record), paused)
+        self._check_room(workspace, starting=not paused)
+        self._copy(parent, record, workspace, listed=True)
+        return self._launch(self._remember(record, workspace), paused)
 
-    def _check_room(self) -> None:
-        try:
-            running = len(self.scheduler.seats) + 1
-            self.limits.check("max_running", running, "running sessions", "Pause one first.")
-        except Refused as error:
-            raise Conflict(str(error)) from None
+    def freeze(self, parent: Live, id: str, workspace: str, beside: Sequence[Statement]) -> None:
+        """Store a copy that never changes, in one transaction with `beside`."""
+        source = parent.record
+        timeline = source.timeline.through(source.snapshot.epoch)
+        record = replace(source, id=id, created=now(), timeline=timeline, run=0)
+        self._copy(parent, record, workspace, False, beside)
+
+    def _copy(
+        self,
+        parent: Live,
+        record: Record,
+        workspace: str,
+        listed: bool,
+        beside: Sequence[Statement] = (),
+    ) -> None:
+        epoch, whole = record.snapshot.epoch, self.ledger.find("sessions", parent.id).bytes
+        self.ledger.check_room(workspace, whole * (epoch + 1) // (parent.record.snapshot.epoch + 1))
+        with parent.saving(parent.record):
+            self._add(record, workspace, listed)
+            self.store.copy_past(parent.id, record.id, epoch)
+            self.store.write(beside)
+
+    def _check_room(self, workspace: str, starting: bool = True) -> None:
+        self.ledger.check_room(workspace)
+        if starting:
+            self.ledger.check_share("running", workspace, self.running(workspace))
 
     def _launch(self, live: Live, paused: bool) -> Live:
         """Start training, unless asked not to or a stop rule is already met."""
@@ -137,6 +163,7 @@ class Sessions:
         live.show(record)
 
     def change(self, live: Live, patch: Json) -> None:
+        self.ledger.check_room(live.workspace)
         before, epoch = live.record, live.record.snapshot.epoch
         record = replace(before, timeline=before.timeline.amended(epoch, patch, live.rules))
         old, new = before.controls.trainer, record.controls.trainer
@@ -171,7 +198,7 @@ class Sessions:
                 f"The session has finished. {message(record.snapshot, record.stop_reason)}"
             )
         if not record.active:
-            self._check_room()
+            self._check_room(live.workspace)
         if not record.active or pause_at != live.pause_at:
             live.pause_at = pause_at
             self._launch(live, paused=False)
@@ -184,7 +211,7 @@ class Sessions:
     def restart(self, live: Live) -> None:
         before, start = live.record, live.journal.checkpoint(0)
         if before.state == "finished":
-            self._check_room()
+            self.ledger.check_share("running", live.workspace, self.running(live.workspace))
         record = replace(
             before,
             timeline=Timeline(before.controls),
@@ -202,8 +229,8 @@ class Sessions:
         live.rewind(record if stays_paused else replace(record, state="running"))
         self._launch(live, stays_paused)
 
-    def delete(self, live: Live) -> None:
-        self.store.delete(live.id)
+    def delete(self, live: Live, *with_items: str) -> None:
+        self.store.delete(*with_items, live.id)
         self.scheduler.stop(live)
         del self._open[live.id]
         live.deleted = True
@@ -211,6 +238,5 @@ class Sessions:
 
 
 def _new_record(setup: Setup, timeline: Timeline, snapshot: Snapshot) -> Record:
-    created = datetime.now(UTC).isoformat(timespec="seconds")
     estimate = timeline.at(snapshot.epoch).trainer.epoch_seconds(setup.shape)
-    return Record(secrets.token_hex(8), created, setup, timeline, snapshot, estimate)
+    return Record(new_id(), now(), setup, timeline, snapshot, estimate)

@@ -1,9 +1,11 @@
 """Everything that is kept, in SQLite. docs/architecture.md describes the format."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +14,8 @@ import orjson
 from filelock import FileLock, Timeout
 
 from approxlab.arrays import Array
+from approxlab.runtime.format import FORMAT, schema
+from approxlab.runtime.refusals import NotFound
 from approxlab.schema import Refused
 from approxlab.trainers.method import Shape
 from approxlab.training.snapshot import Snapshot, StopReason
@@ -22,46 +26,15 @@ State = Literal["queued", "running", "paused", "finished"]
 
 Statement = tuple[str, Sequence[object]]
 
-FORMAT = 1
-OWNED = "session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE"
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE sessions (id TEXT PRIMARY KEY, created TEXT NOT NULL, setup BLOB NOT NULL);
-CREATE TABLE heads (
-    {OWNED} PRIMARY KEY, run INTEGER NOT NULL, stop_reason TEXT, epoch_seconds REAL NOT NULL,
-    start BLOB NOT NULL, snapshot BLOB NOT NULL
-);
-CREATE TABLE changes (
-    {OWNED}, position INTEGER, epoch INTEGER NOT NULL, patch BLOB NOT NULL, controls BLOB NOT NULL,
-    PRIMARY KEY (session, position)
-);
-CREATE TABLE history (
-    {OWNED}, first INTEGER NOT NULL, last INTEGER, errors BLOB NOT NULL, PRIMARY KEY (session, last)
-);
-CREATE TABLE checkpoints (
-    {OWNED}, epoch INTEGER, seconds REAL NOT NULL, snapshot BLOB NOT NULL,
-    PRIMARY KEY (session, epoch)
-);
-CREATE TABLE studies (
-    id TEXT PRIMARY KEY, created TEXT NOT NULL, request BLOB NOT NULL, outcome BLOB
-);
-CREATE TABLE study_parts (
-    study TEXT NOT NULL REFERENCES studies (id) ON DELETE CASCADE, position INTEGER,
-    content BLOB NOT NULL, PRIMARY KEY (study, position)
-);
-CREATE TABLE models (id TEXT PRIMARY KEY, summary BLOB NOT NULL, file BLOB NOT NULL);
-CREATE TABLE datasets (
-    id TEXT PRIMARY KEY, file TEXT NOT NULL, summary BLOB NOT NULL, resource BLOB NOT NULL
-);
-CREATE TABLE temporary_studies (
-    study TEXT PRIMARY KEY REFERENCES studies (id) ON DELETE CASCADE
-);
-CREATE TABLE lessons (
-    id TEXT PRIMARY KEY, lesson BLOB NOT NULL, source BLOB NOT NULL
-);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+SPARE_PAGES = 500
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 @dataclass(frozen=True)
@@ -114,9 +87,11 @@ class Store:
             "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
             "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000;"
             "PRAGMA journal_size_limit = 16000000; PRAGMA foreign_keys = ON;"
+            "PRAGMA recursive_triggers = ON;"  # so that REPLACE counts the row that it removes
         )
         if version == 0:
-            self._db.executescript(SCHEMA)
+            self._db.executescript(schema())
+        self.identity: str = self.execute("SELECT id FROM identity")[0][0]
 
     def close(self) -> None:
         self._db.close()
@@ -137,36 +112,39 @@ class Store:
         with self._db:
             return self._db.execute(statement, values).fetchall()
 
+    def write(self, statements: Sequence[Statement]) -> None:
+        """Inside a transaction."""
+        for statement in statements:
+            self._db.execute(*statement)
+
     def execute_all(self, statements: Sequence[Statement]) -> None:
         """As one transaction."""
         with self._db:
-            for statement in statements:
-                self._db.execute(*statement)
+            self.write(statements)
 
-    def tables_in_use(self) -> set[str]:
-        """The names of the dataset tables that sessions and studies read."""
-        query = (
-            "SELECT json_extract(CAST(setup AS TEXT), '$.data.table') FROM sessions UNION "
-            "SELECT json_extract(CAST(request AS TEXT), '$.data.table') FROM studies UNION "
-            "SELECT json_extract(CAST(request AS TEXT), '$.base.data.table') FROM studies"
-        )
-        return {name for (name,) in self._db.execute(query) if name}
+    def column(self, table: str, name: str, id: str) -> Any:
+        """One value of an item that must exist."""
+        query = f"SELECT {name} FROM {table} WHERE id = ?"
+        if not id.isascii() or not (row := self._db.execute(query, (id,)).fetchone()):
+            raise NotFound.of(table, id)
+        return row[0]
 
-    def page(self, columns: str, table: str, offset: int, limit: int) -> tuple[list[Any], int]:
-        """Some of a table's rows, newest first, and how many there are in all."""
-        query = f"SELECT {columns} FROM {table} ORDER BY rowid DESC LIMIT ? OFFSET ?"
-        total = self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
-        return self._db.execute(query, (limit, offset)).fetchall(), total
+    def delete(self, *ids: str) -> None:
+        """Items, with all their rows."""
+        self.execute_all([("DELETE FROM items WHERE id = ?", (id,)) for id in ids])
 
-    def load(self, id: str) -> Record | None:
+    def shrink(self) -> None:
+        """Give a little of the room that deleted rows had back to the disk."""
+        if self._db.execute("PRAGMA freelist_count").fetchone()[0] > SPARE_PAGES:
+            self._db.executescript(f"PRAGMA incremental_vacuum({SPARE_PAGES})")
+
+    def load(self, id: str) -> Record:
         """A session that was running comes back paused."""
         row = self._db.execute(
             "SELECT created, setup, run, stop_reason, epoch_seconds, start, snapshot "
             "FROM sessions JOIN heads ON session = id WHERE id = ?",
             (id,),
         ).fetchone()
-        if row is None:
-            return None
         created, setup, run, reason, cost, start, snapshot = row
         log = "SELECT epoch, patch, controls FROM changes WHERE session = ? ORDER BY position"
         changes = tuple(
@@ -191,11 +169,6 @@ class Store:
         self._db.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
         self.save_head(record)
         self.save_changes(record, 0)
-
-    def delete(self, id: str) -> None:
-        with self._db:
-            self._db.execute("DELETE FROM sessions WHERE id = ?", (id,))
-        self._db.executescript("PRAGMA incremental_vacuum")
 
     def save_head(self, record: Record) -> None:
         start, snapshot = orjson.dumps(record.timeline.start.dump()), record.snapshot.pack()

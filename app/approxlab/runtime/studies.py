@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import secrets
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice
@@ -16,9 +14,11 @@ import orjson
 
 from approxlab.runtime import models
 from approxlab.runtime.jobs import CLOCK
+from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool, WorkerLost
-from approxlab.runtime.sessions import Conflict, NotFound
-from approxlab.runtime.store import Statement, Store
+from approxlab.runtime.refusals import Conflict
+from approxlab.runtime.store import Statement, new_id, now
+from approxlab.runtime.turns import CLIENT
 from approxlab.schema import Json, Refused, choose, parse
 from approxlab.training.autofit.search import Autofit, AutofitRequest
 from approxlab.training.study import Call, Round, Study
@@ -31,7 +31,6 @@ KINDS: dict[str, tuple[Any, Callable[[Any], Study]]] = {
     "sweep": (SweepRequest, partial(Sweep, clock=CLOCK)),
 }
 
-TEMPORARY = "id IN (SELECT study FROM temporary_studies)"
 TEMPORARY_LIFE = timedelta(days=1)
 RECOUNT = 0.25  # seconds, after which a study looks whether workers have come or gone
 
@@ -48,8 +47,8 @@ class Workers(Protocol):
 class Running:
     """A study that is not over yet."""
 
-    def __init__(self, id: str, created: str, request: Json) -> None:
-        self.id, self.created = id, created
+    def __init__(self, id: str, workspace: str, created: str, request: Json) -> None:
+        self.id, self.workspace, self.created = id, workspace, created
         settings, kind = choose(KINDS, request.get("kind"), "kind")
         checked = parse(settings, request)
         self.request: Json = checked.model_dump()
@@ -93,39 +92,54 @@ def _without_rows(request: Json) -> Json:
 class Studies:
     """Call everything here from the event loop."""
 
-    def __init__(self, store: Store, pool: Pool, workers: Workers | None = None) -> None:
-        self._store, self._pool, self._workers = store, pool, workers or pool
+    def __init__(self, ledger: Ledger, pool: Pool, workers: Workers | None = None) -> None:
+        self._ledger, self._store = ledger, ledger.store
+        self._pool, self._workers = pool, workers or pool
         self._running: dict[str, Running] = {}
+        self._unstored: dict[str, Json] = {}  # failures that the store could not take
         self._expire()
         # A study is pure and seeded, so whatever a restart interrupted is simply run again.
-        query = "SELECT id, created, request FROM studies WHERE outcome IS NULL"
-        for id, created, request in store.execute(query):
-            running = Running(id, created, orjson.loads(request))
-            stored = store.execute("SELECT position FROM study_parts WHERE study = ?", (id,))
+        for id, workspace, created, request in self._store.execute(
+            "SELECT id, workspace, created, request FROM studies JOIN items USING (id) "
+            "WHERE outcome IS NULL"
+        ):
+            running = Running(id, workspace, created, orjson.loads(request))
+            stored = self._store.execute("SELECT position FROM study_parts WHERE study = ?", (id,))
             running.study.resume({position for (position,) in stored})
+            log.info("Study %s goes on", id)
             self._launch(running)
 
     def _expire(self) -> None:
         before = (datetime.now(UTC) - TEMPORARY_LIFE).isoformat(timespec="seconds")
-        query = f"SELECT id FROM studies WHERE {TEMPORARY} AND created < ?"
-        for (id,) in self._store.execute(query, (before,)):
-            self._remove(id)
+        for (id,) in self._store.execute(
+            "SELECT id FROM items JOIN studies USING (id) "
+            "WHERE kind = 'studies' AND listed = 0 AND created < ?",
+            (before,),
+        ):
+            log.info("Study %s was temporary, and its day is over", id)
+            self.delete(id)
 
-    async def create(self, request: Json) -> Json:
+    def _check_room(self, workspace: str) -> None:
+        busy = sum(each.workspace == workspace for each in self._running.values())
+        self._ledger.check_share("studies", workspace, busy)
+        self._ledger.check_room(workspace)
+
+    async def create(self, workspace: str, request: Json) -> Json:
         """A study's first round checks its request, so a bad one is refused rather than stored."""
         self._expire()
-        try:
-            self._pool.limits.check("max_studies", len(self._running) + 1, "running studies")
-        except Refused as error:
-            raise Conflict(str(error)) from None
-        created = datetime.now(UTC).isoformat(timespec="seconds")
-        running = Running(secrets.token_hex(8), created, request)
+        self._check_room(workspace)
+        running = Running(new_id(), workspace, now(), request)
         await self._run_round(running, next(running.rounds))
-        row = running.id, created, orjson.dumps(running.request)
-        statements: list[Statement] = [("INSERT INTO studies VALUES (?, ?, ?, NULL)", row)]
-        if request.get("temporary"):
-            statements.append(("INSERT INTO temporary_studies VALUES (?)", (running.id,)))
-        self._store.execute_all(statements)
+        self._check_room(workspace)
+        data = request.get("base", request).get("data")
+        table = data["table"] if isinstance(data, dict) and "dataset" in data else None
+        row = running.id, running.created, orjson.dumps(running.request)
+        self._store.execute_all(
+            [
+                entry("studies", running.id, workspace, not request.get("temporary"), table),
+                ("INSERT INTO studies VALUES (?, ?, ?, NULL)", row),
+            ]
+        )
         self._launch(running)
         return self.get(running.id)
 
@@ -134,20 +148,21 @@ class Studies:
         running.task = asyncio.create_task(self._run(running))
 
     async def _run(self, running: Running) -> None:
+        CLIENT.set(running.workspace)
         try:
             for each in running.rounds:
                 await self._run_round(running, each)
             await self._finish(running)
         except Exception as error:
-            if not isinstance(error, Refused | WorkerLost):
+            if not isinstance(error, Refused | WorkerLost | sqlite3.OperationalError):
                 log.exception("Study %s failed", running.id)
-            reason = (
-                "Its workers keep dying. Is memory short?"
-                if isinstance(error, WorkerLost)
-                else error
-            )
-            with suppress(sqlite3.Error):  # then it is run again at the next start
-                self._store.execute(*_outcome(running.resource("failed", f"It failed: {reason}")))
+            dying = isinstance(error, WorkerLost)
+            reason = "Its workers keep dying. Is memory short?" if dying else error
+            failure = running.resource("failed", f"It failed: {reason}")
+            try:
+                self._store.execute(*_outcome(failure))
+            except sqlite3.Error:  # then it goes on at the next start
+                self._unstored[running.id] = failure
         finally:
             self._running.pop(running.id, None)
             running.over.set()
@@ -182,6 +197,7 @@ class Studies:
                 call = call.then(await self._compute(workers, call, study.grace))
                 study.tally()
                 if study.settled:
+                    self._ledger.check_room(running.workspace)
                     self._store.execute_all(_insertions(running.id, study.settled))
                     study.settled.clear()
                 running.announce()
@@ -223,31 +239,25 @@ class Studies:
         statements = _insertions(running.id, parts)
         if resource["kind"] == "autofit":
             packed = await self._pool.run(models.from_file, parts[0])
-            resource["model"], insertion = packed.insertion()
-            statements.append(insertion)
+            resource["model"], insertion = packed.insertion(running.workspace)
+            statements += insertion
         self._store.execute_all([*statements, _outcome(resource)])
 
     def running(self, id: str) -> Running | None:
         return self._running.get(id)
 
     def get(self, id: str) -> Json:
+        listed = self._ledger.find("studies", id).listed
         if running := self._running.get(id):
             resource = running.resource()
-        else:
-            query = "SELECT outcome FROM studies WHERE id = ? AND outcome IS NOT NULL"
-            if not id.isascii() or not (rows := self._store.execute(query, (id,))):
-                raise NotFound(f"There is no study {id[:40]!r}.")
-            resource = orjson.loads(rows[0][0])
-        marks = self._store.execute("SELECT 1 FROM temporary_studies WHERE study = ?", (id,))
-        return resource | {"temporary": bool(marks)}
+        elif outcome := self._store.column("studies", "outcome", id):
+            resource = orjson.loads(outcome)
+        elif (resource := self._unstored.get(id, {})) == {}:
+            raise Conflict("The server is stopping. The study goes on when it starts again.")
+        return resource | {"temporary": not listed}
 
     def keep(self, id: str) -> None:
-        self._store.execute("DELETE FROM temporary_studies WHERE study = ?", (self.get(id)["id"],))
-
-    def page(self, offset: int, limit: int) -> tuple[list[Json], int]:
-        listed = f"studies WHERE NOT {TEMPORARY}"
-        rows, total = self._store.page("id, outcome IS NOT NULL", listed, offset, limit)
-        return [self.get(id) for id, over in rows if over or id in self._running], total
+        self._store.execute("UPDATE items SET listed = 1 WHERE id = ?", (self.get(id)["id"],))
 
     def part(self, id: str, position: int) -> bytes | None:
         query = "SELECT content FROM study_parts WHERE study = ? AND position = ?"
@@ -272,10 +282,7 @@ class Studies:
             await running.over.wait()
 
     def delete(self, id: str) -> None:
-        self._remove(self.get(id)["id"])
-
-    def _remove(self, id: str) -> None:
-        self._store.execute("DELETE FROM studies WHERE id = ?", (id,))
+        self._store.delete(self._store.column("studies", "id", id))
         if (running := self._running.pop(id, None)) and running.task:
             running.task.cancel()
 

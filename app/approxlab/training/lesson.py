@@ -68,6 +68,19 @@ class Question(Strict):
         return self
 
 
+def is_right(question: Json, answer: str) -> bool | None:
+    """None for a question that is answered in the student's own words."""
+    if question["choices"]:
+        return bool(answer == question["choices"][question["correct"] - 1])
+    if question["number"] is None:
+        return None
+    try:
+        value = float(answer.replace("−", "-").replace(",", "."))
+    except ValueError:
+        return False
+    return bool(abs(value - question["number"]) <= question["within"] * (1 + 1e-9))
+
+
 class Variant(Strict):
     label: Line
     setup: Json = Field(default_factory=dict)
