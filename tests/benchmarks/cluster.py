@@ -3,11 +3,13 @@
 uv run python -m tests.benchmarks.cluster
 """
 
+from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
+import psutil
 
 from approxlab.runtime.pool import usable_cores
 from tests.benchmarks.bench import level_the_field
@@ -17,33 +19,45 @@ from tests.server import Server
 from tests.tables import as_csv, beams
 
 REPEATS = 3
-SWEEP = {"base": {"stop": {"epochs": 1000}}, "vary": VARY | {"seed": list(range(8))}}
+SWEEP = {"base": {"stop": {"epochs": 1000}}, "vary": VARY}
 
 
-def measure(where: str, server: Server) -> None:
-    table = server.api.post("/datasets?name=beams.csv", content=as_csv(beams(1000))).json()
-    finished(server, start(server, base={"stop": {"epochs": 5000}}, vary={"seed": [0, 1, 2, 3]}))
-    studies = {"sweep": SWEEP, "autofit": {"data": {"dataset": table["id"]}}}
-    for kind, request in studies.items():
-        seconds = []
-        for _ in range(REPEATS):
-            began = perf_counter()
-            finished(server, start(server, kind, **request))
-            seconds.append(perf_counter() - began)
-        print(f"{where}, {kind}: {np.median(seconds):.1f} s, of", np.round(seconds, 1), flush=True)
+def clocks() -> np.ndarray:
+    """Seconds on the wall, and of the processor in everything that this has started."""
+    everyone = psutil.Process().children(recursive=True)
+    return np.array([perf_counter(), sum(sum(each.cpu_times()[:2]) for each in everyone)])
+
+
+def compare(servers: dict[str, Server]) -> None:
+    """The servers take turns, so that other work on the machine weighs on both alike."""
+    seconds = defaultdict(list)
+    for _ in range(REPEATS):
+        for where, server in servers.items():
+            table = server.api.post("/datasets?name=beams.csv", content=as_csv(beams(1000))).json()
+            for kind, request in (
+                ("sweep", SWEEP),
+                ("autofit", {"data": {"dataset": table["id"]}}),
+            ):
+                began = clocks()
+                finished(server, start(server, kind, **request))
+                seconds[kind, where].append(clocks() - began)
+    for (kind, where), each in sorted(seconds.items()):
+        wall, processor = np.median(each, axis=0)
+        print(f"{kind}, {where}: {wall:.1f} s, and {processor:.1f} s of processor")
 
 
 def main() -> None:
     level_the_field()
     with TemporaryDirectory() as folder:
-        with Server(Path(folder, "local")) as server:
-            measure("Local", server)
         dask = Dask(Path(folder))
         try:
             dask.scheduler()
             dask.worker("worker", threads=usable_cores())
-            with Server(Path(folder, "spread"), "--scheduler", dask.address) as server:
-                measure("Dask", server)
+            with (
+                Server(Path(folder, "local")) as local,
+                Server(Path(folder, "spread"), "--scheduler", dask.address) as spread,
+            ):
+                compare({"local": local, "Dask": spread})
         finally:
             dask.kill(*dask.processes)
 
