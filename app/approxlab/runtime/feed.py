@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from approxlab.runtime import describe, jobs
 from approxlab.runtime.live import Live, Picture, Viewer
 from approxlab.runtime.messages import FRAME_RATE
+from approxlab.runtime.metronome import Metronome
 from approxlab.runtime.refusals import NotFound
 from approxlab.runtime.sessions import Sessions
 from approxlab.schema import Json
@@ -50,16 +51,18 @@ class Feed:
         self._joined = head  # earlier pictures were for other viewers
         self._told: object = None  # the news in the last frame
         self._changes_told: int | None = None
-        self._surfaces_due = -inf
+        self._views = Metronome(slack=0.7)  # more than the worker's, whose views it must not miss
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         self._live.viewers.add(self._viewer)
+        self._sessions.scheduler.count_viewers(+1)
         self._sessions.scheduler.refresh(self._live)
         try:
             yield
         finally:
             self._live.viewers.remove(self._viewer)
+            self._sessions.scheduler.count_viewers(-1)
             self._sessions.scheduler.refresh(self._live)
 
     def _news(self) -> object:
@@ -94,8 +97,11 @@ class Feed:
                 if live.record.state != "running" or monotonic() >= deadline:
                     return
             viewer.wake.clear()
+            if deadline is None:
+                await viewer.wake.wait()
+                continue
             with suppress(TimeoutError):
-                async with asyncio.timeout(deadline and deadline - monotonic()):
+                async with asyncio.timeout(deadline - monotonic()):
                     await viewer.wake.wait()
 
     def _choose(self) -> Picture | None:
@@ -159,10 +165,8 @@ class Feed:
         rate = self._viewer.surface_rate
         if not (rate and picture and picture.view):
             return {"surfaces": None, "gaussians": None}
-        # The worker spaces its views by the same rate; without slack, jitter would halve it.
-        if picture.arrived < self._surfaces_due - 0.2 / rate and not self._needs_view(picture):
+        if not (self._views.beats(picture.arrived, rate) or self._needs_view(picture)):
             return {"surfaces": None, "gaussians": None}
-        self._surfaces_due = max(self._surfaces_due, picture.arrived) + 1 / rate
         stride = slice(None, None, self._options.surface_stride)
         surfaces = [surface[(stride,) * surface.ndim].copy() for surface in picture.view.surfaces]
         return {"surfaces": surfaces, "gaussians": picture.view.gaussians}

@@ -33,6 +33,7 @@ class Demand:
 @dataclass(frozen=True)
 class Lease:
     session: str
+    workspace: str
     number: int
     blueprint: bytes
     seed: int
@@ -46,6 +47,13 @@ class Lease:
 class Watch:
     session: str
     demand: Demand
+
+
+@dataclass(frozen=True)
+class Tempo:
+    """How many reports a second a watched session makes from now on."""
+
+    frame_rate: float
 
 
 @dataclass(frozen=True)
@@ -87,7 +95,7 @@ class Failure:
     reason: str
 
 
-Order = Lease | Watch | Release | Job
+Order = Lease | Watch | Tempo | Release | Job
 
 
 def encode(message: object) -> bytes:

@@ -28,6 +28,7 @@ ONE_THREAD = dict.fromkeys(
 )
 # Otherwise glibc hands each large temporary back to the kernel, and faults it in again each epoch.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+NICENESS = 5  # on a busy machine, work that never rests yields to the server and to paced sessions
 JOBS_AT_ONCE = 2
 MOST_SPARES = 3
 
@@ -48,9 +49,9 @@ def usable_cores() -> int:
 class Process:
     """One worker. Orders sent while it is starting are kept for it."""
 
-    def __init__(self, pool: "Pool") -> None:
+    def __init__(self, pool: "Pool", niceness: int) -> None:
         self.alive = True
-        self._pool = pool
+        self._pool, self._niceness = pool, niceness
         self._early: list[bytes] = []
         self._child: asyncio.subprocess.Process | None = None
         self._answers: deque[asyncio.Future[Any]] = deque()
@@ -84,6 +85,7 @@ class Process:
                 *(sys.executable, "-P", "-m", "approxlab.runtime.worker"),
                 self._pool.limits.model_dump_json(),
                 self._pool.tables,
+                str(self._niceness),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=KEEP_MEMORY | dict(os.environ) | ONE_THREAD,
@@ -145,10 +147,10 @@ class Pool:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    def spawn(self) -> Process:
+    def spawn(self, niceness: int = NICENESS) -> Process:
         if self._closed:
             raise WorkerLost
-        process = Process(self)
+        process = Process(self, niceness)
         self._all.add(process)
         return process
 

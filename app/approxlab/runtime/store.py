@@ -71,11 +71,14 @@ class Store:
             self._lock = FileLock(folder / "approxlab.lock", timeout=0)
             self._lock.acquire()
             self._db = sqlite3.connect(self.path)
-            version = self._db.execute("PRAGMA user_version").fetchone()[0]
+            self._prepare()
         except Timeout:
             raise Refused(f"Another ApproxLab server is using {folder}.") from None
         except (OSError, sqlite3.Error) as error:
             raise Refused(f"Cannot use {folder} as the data folder: {error}") from None
+
+    def _prepare(self) -> None:
+        version = self._db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT:
             self.close()
             raise Refused(

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice
@@ -116,8 +117,9 @@ class Studies:
             "WHERE kind = 'studies' AND listed = 0 AND created < ?",
             (before,),
         ):
-            log.info("Study %s was temporary, and its day is over", id)
-            self.delete(id)
+            with suppress(sqlite3.OperationalError):  # a full disk must not keep the server down
+                self.delete(id)
+                log.info("Study %s was temporary, and its day is over", id)
 
     def _check_room(self, workspace: str) -> None:
         busy = sum(each.workspace == workspace for each in self._running.values())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from math import inf
 from time import perf_counter
 
@@ -11,6 +10,7 @@ import numpy as np
 from approxlab.arrays import Array
 from approxlab.runtime.jobs import CLOCK
 from approxlab.runtime.messages import FRAME_RATE, Lease, Report
+from approxlab.runtime.metronome import Metronome
 from approxlab.training.session import Session
 from approxlab.training.task import Task
 from approxlab.training.views import Plane
@@ -35,22 +35,22 @@ class Tenant:
         self.session = Session(task, lease.seed, lease.timeline, lease.snapshot, check)
         self.epoch_seconds = lease.epoch_seconds
         self.finished = False
+        self.steered = before is not None  # until it has shown the change
+        self.due = -inf  # when it next wants the processor
         self._unsent: list[Array] = []
+        self._frame_rate: float = FRAME_RATE
         now = perf_counter()
-        self._turn = self._reported = self._viewed = -inf
+        self._turn = self._reported = -inf
+        self._views: Metronome = before._views if before else Metronome(slack=0.3)
         self._examined: float = before._examined if before else now
+        self._plane: Plane | None = before._plane if before else None
         # When the next epoch falls due. A new lease keeps the old schedule, so steering does not
-        # alter the pace; but its first epoch may come a frame early, to show the change at once.
+        # alter the pace.
         self._next: float = (
             min(before._next, now + self._period + 1 / FRAME_RATE) if before else now
         )
-        self._early = 1 / FRAME_RATE
         if lease.timeline.changes:  # note whether the network was sound before it was steered
             self.session.examine()
-
-    @cached_property
-    def _plane(self) -> Plane:
-        return Plane(self.session.task)
 
     @property
     def _period(self) -> float:
@@ -58,37 +58,46 @@ class Tenant:
         return 1 / pace if pace else 0.0
 
     @property
-    def due(self) -> float:
-        """When it next wants the processor."""
-        until, period = self.demand.until, self._period
+    def _interval(self) -> float:
+        """Between reports."""
+        rate = self._frame_rate if self.demand.watched else min(self._frame_rate, UNWATCHED_RATE)
+        return max(1 / rate, self.session.snapshot.nbytes / REPORT_BYTES_RATE)
+
+    def _one_by_one(self, period: float) -> bool:
+        return self.demand.every_epoch or (self.demand.watched and period * self._frame_rate >= 1)
+
+    def plan(self, frame_rate: float) -> None:
+        """Work out `due`. Call it after anything that may alter it."""
+        self._frame_rate, until, period = frame_rate, self.demand.until, self._period
         if until is not None and self.session.snapshot.epoch >= until:
-            return inf
-        if period * FRAME_RATE >= 1:
-            return self._next - self._early
-        # Faster sessions wake for a few epochs at a time; those flat out take turns.
-        return max(self._next + SLICE - self._early, self._turn) if period else self._turn
+            self.due = inf
+        elif self._turn == -inf:  # the first epoch may come a frame early, to show a change at once
+            self.due = self._next - 1 / FRAME_RATE
+        elif period and not self._one_by_one(period):  # it wakes for a report's worth of epochs
+            self.due = max(self._next + max(self._interval - period, 0), self._turn)
+        else:
+            self.due = max(self._next, self._turn)
 
     def train(self) -> Report | None:
         """Train one slice."""
         session, period = self.session, self._period
-        one_by_one = self.demand.every_epoch or (self.demand.watched and period * FRAME_RATE >= 1)
+        one_by_one = self._one_by_one(period) or self.steered
         start, processor = perf_counter(), CLOCK()
         self._next = max(self._next, start - CATCH_UP) if period else start
         errors = session.advance(1 if one_by_one else self._allowance(start, period))
         used, now = CLOCK() - processor, perf_counter()
-        self._turn = now
+        self._turn, self.steered = now, False
         session.snapshot = replace(session.snapshot, seconds=session.snapshot.seconds + used)
         if len(errors):
             self.epoch_seconds += 0.3 * (used / len(errors) - self.epoch_seconds)
-        self._next, self._early = self._next + len(errors) * period, 0.0
+        self._next += len(errors) * period
         self._unsent.append(errors)
+        self.plan(self._frame_rate)
         snapshot = session.snapshot
         rule = snapshot.stop_reason(session.timeline.at(snapshot.epoch).stop, self.max_epochs)
         self.finished = bool(session.ending or rule)
-        stopping = self.finished or snapshot.epoch == self.demand.until
-        rate = FRAME_RATE if self.demand.watched else UNWATCHED_RATE
-        interval = max(1 / rate, snapshot.nbytes / REPORT_BYTES_RATE)
-        if stopping or one_by_one or max(now, self.due) - self._reported >= interval:
+        resting = self.due > now
+        if self.finished or one_by_one or resting or now - self._reported >= self._interval:
             return self._report(now)
         return None
 
@@ -104,11 +113,13 @@ class Tenant:
     def _report(self, now: float) -> Report:
         session, lease, view = self.session, self.lease, None
         stepping = session.snapshot.epoch == self.demand.until and not self.demand.every_epoch
-        if self.finished or stepping or now - self._examined >= EXAM_INTERVAL:
+        exam_interval = EXAM_INTERVAL * FRAME_RATE / self._frame_rate
+        if self.finished or stepping or now - self._examined >= exam_interval:
             session.examine()
             self._examined = now
-        if (rate := self.demand.surface_rate) and now - self._viewed >= 1 / rate:
-            view, self._viewed = self._plane.view(session.snapshot.weights), now
+        if (rate := self.demand.surface_rate) and self._views.beats(now, rate):
+            self._plane = self._plane or Plane(session.task)
+            view = self._plane.view(session.snapshot.weights)
         errors, self._unsent, self._reported = np.concatenate(self._unsent), [], now
         return Report(
             lease.session,

@@ -17,6 +17,7 @@ from typing import BinaryIO
 import numpy as np
 
 from approxlab.runtime.messages import (
+    FRAME_RATE,
     HEADER,
     Answer,
     Failure,
@@ -24,6 +25,7 @@ from approxlab.runtime.messages import (
     Lease,
     Order,
     Release,
+    Tempo,
     Watch,
     encode,
 )
@@ -43,6 +45,8 @@ class Worker:
         self._orders, self._answers, self._tasks = orders, answers, tasks
         self._inbox: SimpleQueue[Order] = SimpleQueue()
         self._tenants: dict[str, Tenant] = {}
+        self._served: dict[str, float] = {}  # when each workspace last had a slice
+        self._frame_rate: float = FRAME_RATE
         self._leases: dict[str, int] = {}  # written by the listener, so that it can interrupt
 
     def _listen(self) -> None:
@@ -68,14 +72,19 @@ class Worker:
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
         while True:
-            dues = {tenant: tenant.due for tenant in self._tenants.values()}
-            first = min(dues, key=dues.__getitem__, default=None)
-            wait = dues[first] - perf_counter() if first else inf
-            if first and wait <= 0 and self._inbox.empty():
-                self._train(first)
+            now = perf_counter()
+            ready = [tenant for tenant in self._tenants.values() if tenant.due <= now]
+            if ready and self._inbox.empty():
+                self._train(min(ready, key=self._precedence))
                 continue
+            wait = min((tenant.due for tenant in self._tenants.values()), default=inf) - now
             with suppress(Empty):
                 self._obey(self._inbox.get(timeout=None if wait == inf else max(wait, 0)))
+
+    def _precedence(self, tenant: Tenant) -> tuple[bool, float, float]:
+        """A change is shown first. Then workspaces take turns, however many sessions each has."""
+        served = self._served.get(tenant.lease.workspace, -inf)
+        return not tenant.steered, max(served, tenant.due), tenant.due
 
     def _obey(self, order: Order) -> None:
         match order:
@@ -83,6 +92,11 @@ class Worker:
                 self._accept(order)
             case Watch(session, demand) if session in self._tenants:
                 self._tenants[session].demand = demand
+                self._tenants[session].plan(self._frame_rate)
+            case Tempo(frame_rate):
+                self._frame_rate = frame_rate
+                for tenant in self._tenants.values():
+                    tenant.plan(frame_rate)
             case Release(session):
                 self._tenants.pop(session, None)
             case Job(function, arguments):
@@ -100,6 +114,7 @@ class Worker:
             task, most = self._tasks[lease.blueprint], self._tasks.limits.max_epochs
             before = self._tenants.get(lease.session)
             tenant = Tenant(lease, task, most, partial(self._check, lease), before)
+            tenant.plan(self._frame_rate)
             self._tenants[lease.session] = tenant
         except Revoked:
             pass
@@ -110,6 +125,7 @@ class Worker:
         try:
             if report := tenant.train():
                 self._send(report)
+            self._served[tenant.lease.workspace] = perf_counter()
             if tenant.finished:
                 del self._tenants[tenant.lease.session]
         except Revoked:
@@ -129,6 +145,9 @@ def main() -> None:
     os.dup2(2, 1)  # so that a library's stray print cannot corrupt the pipe
     np.seterr(all="ignore")  # overflow is an outcome here, which the session reports as divergence
     tasks = Tasks(Limits.model_validate_json(sys.argv[1]), Path(sys.argv[2]))
+    if sys.platform != "win32":
+        os.nice(int(sys.argv[3]))
+    sys.setswitchinterval(0.001)  # how long the listener may wait to hand over an order
     try:
         Worker(sys.stdin.buffer, answers, tasks).serve()
     except BrokenPipeError:
