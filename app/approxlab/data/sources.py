@@ -42,7 +42,8 @@ class Examples:
     def measured(cls, x: Array, y: Array, dataset: Observations | None = None) -> Self:
         domain = np.column_stack([x.min(axis=1), x.max(axis=1)])
         titles = [each.name for each in dataset.targets] if dataset else _names("y", len(y))
-        return cls(x, y, domain, titles, None, set(np.unique(y)) == {0, 1}, dataset)
+        classes = bool(((y == 0) | (y == 1)).all() and y.min() < y.max())
+        return cls(x, y, domain, titles, None, classes, dataset)
 
     @cached_property
     def observations(self) -> Observations:
@@ -95,14 +96,22 @@ class Source(Strict):
         """Rows, inputs and outputs, found without making them. Checks its own limits."""
 
     @abstractmethod
-    def examples(self) -> Examples: ...
+    def make(self) -> Examples: ...
+
+    @cached_property
+    def examples(self) -> Examples:
+        return self.make()
 
     def observations(self) -> Observations:
-        return self.examples().observations
+        return self.examples.observations
+
+    def dump(self) -> Json:
+        """The settings, as a request's `data` would give them."""
+        return self.model_dump()
 
     def usual_split(self) -> Split | None:
         """Too few different rows cannot spare any."""
-        data = self.examples().observations
+        data = self.examples.observations
         if alike(np.vstack([data.raw, data.y])).max() + 1 < LEAST_TO_SPLIT:
             return None
         return Split(test=0.15, by="time" if clock(data) else None)
@@ -129,7 +138,7 @@ class Sampled(Source):
         limits.check("max_formula_length", max(map(len, problem.formulas)), "characters")
         return self.samples, len(problem.domain), len(problem.formulas)
 
-    def examples(self) -> Examples:
+    def make(self) -> Examples:
         problem = self.definition()
         domain = np.array(problem.domain)
         functions = [formulas.read(text, len(domain)) for text in problem.formulas]
@@ -226,7 +235,10 @@ class Rows(Source):
         limits.check("max_inline_cells", rows * (inputs + outputs), "values in x and y")
         return rows, inputs, outputs
 
-    def examples(self) -> Examples:
+    def dump(self) -> Json:
+        return self.model_dump(exclude={"x", "y"}) | {"x": self.x, "y": self.y}  # not copied
+
+    def make(self) -> Examples:
         return Examples.measured(np.array(self.x).T, np.array(self.y).T)
 
 
@@ -259,24 +271,36 @@ class Uploaded(Source):
         return source
 
     def size(self, limits: Limits) -> tuple[int, int, int]:
-        data = self.observations()
-        return data.rows, len(plain_features(data.inputs, data.raw)), len(data.targets)
+        return self._observed.rows, len(self._features), len(self._observed.targets)
 
-    def observations(self, every_target: bool = False) -> Observations:
+    def observations(self) -> Observations:
+        return self._observed
+
+    @cached_property
+    def _observed(self) -> Observations:
+        return self._observe(every_target=False)
+
+    @cached_property
+    def _features(self) -> list[Feature]:
+        return plain_features(self._observed.inputs, self._observed.raw)
+
+    def _observe(self, every_target: bool) -> Observations:
         data = observe(self._table, self.inputs or [], self.targets or [], every_target)
         data.notes.extend(self._notes)
         return data
 
-    def examples(self) -> Examples:
-        data = self.observations(every_target=True)
-        x = encode(data.inputs, plain_features(data.inputs, data.raw), data.raw)
-        return Examples.measured(x, data.y, data)
+    def make(self) -> Examples:
+        data, features = self._observed, self._features
+        if np.isnan(data.y).any():  # one network for all the targets needs all of them in a row
+            data = self._observe(every_target=True)
+            features = plain_features(data.inputs, data.raw)
+        return Examples.measured(encode(data.inputs, features, data.raw), data.y, data)
 
 
 def _require_width(rows: Matrix, width: int, name: str) -> None:
-    for index, row in enumerate(rows):
-        if len(row) != width:
-            raise Refused(f"{name}: row {index} has {len(row)} value(s), not {width}")
+    if set(map(len, rows)) != {width}:
+        index = next(index for index, row in enumerate(rows) if len(row) != width)
+        raise Refused(f"{name}: row {index} has {len(rows[index])} value(s), not {width}")
 
 
 def read_source(given: Json, limits: Limits, tables: Path) -> Source:

@@ -90,24 +90,31 @@ class Tasks:
         return read_source(data, self.limits, self.tables)
 
     def __getitem__(self, blueprint: bytes) -> Task:
+        return self.find(blueprint)
+
+    def find(self, blueprint: bytes, parts: tuple[Source, Model] | None = None) -> Task:
+        """`parts` spares reading the blueprint, if they are at hand."""
         entry = self._kept.pop(blueprint, None)
         if entry is None:
             kept = self._kept
             while len(kept) >= self.MOST or sum(size for _, size in kept.values()) > self.BUDGET:
                 del kept[next(iter(kept))]
-            parts = orjson.loads(blueprint)
-            model = MODELS[parts["model"]["kind"]].model_validate(parts["model"])
-            task = build_task(self.source(parts["data"]), model, self.limits)
+            task = build_task(*(parts or self._read(blueprint)), self.limits)
             entry = task, 2 * sum(table.nbytes for table in task.tables.values())
         self._kept[blueprint] = entry
         return entry[0]
+
+    def _read(self, blueprint: bytes) -> tuple[Source, Model]:
+        parts = orjson.loads(blueprint)
+        model = MODELS[parts["model"]["kind"]].model_validate(parts["model"])
+        return self.source(parts["data"]), model
 
 
 def resolve(tasks: Tasks, request: Request) -> tuple[Setup, Timeline, Snapshot]:
     source = tasks.source(request.data)
     model = _model(request, source, tasks.limits)
-    data = source.model_dump()
-    task = tasks[_blueprint(data, model.model_dump())]
+    data = source.dump()
+    task = tasks.find(_blueprint(data, model.model_dump()), (source, model))
     weights = model.start(task.network, task.tables["train"], request.seed)
     snapshot = first_snapshot(task, weights)
     if not np.isfinite([*snapshot.errors, snapshot.lowest, *weights]).all():

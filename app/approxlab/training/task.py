@@ -48,7 +48,7 @@ class Task:
 
 
 def build_task(source: Source, model: Model, limits: Limits) -> Task:
-    examples = source.examples()
+    examples = source.examples
     roles = {"train": np.arange(examples.x.shape[1])}
     if source.split:
         roles = source.split.roles(examples.observations)
