@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from approxlab.models.curvature import curvature, unit_bends, with_blocks
+from approxlab.models.curvature import add_blocks, curvature, unit_bends
 from approxlab.models.network import Network, Pass
 from approxlab.models.objective import Objective
 from approxlab.models.steps import run
@@ -67,7 +67,7 @@ def test_jtj_with_the_units_bends_is_the_hessian_of_the_hidden_weights(activatio
     model = {"hidden": [4], "activation": activation, "output": "linear", "beta": 1.7}
     found, _ = shaken(model, 90, 2)
     weights, bends = found.weights.copy(), unit_bends(found)
-    newton = with_blocks(curvature(found).matrix(), bends)
+    add_blocks(newton := curvature(found).matrix(), bends)
 
     def gradient(at):
         found.move(at)

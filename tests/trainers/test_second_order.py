@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 
+from approxlab.models.curvature import curvature, solver
+from approxlab.trainers.metric import Metric
 from approxlab.training.session import Session
 from approxlab.training.snapshot import Snapshot
-from tests.local import session, trained
+from tests.local import objective, rows, session, trained
 
 LARGE = {"formula": ["sin(2*x1)*x2"], "domain": [[-1, 1]] * 2, "samples": 6000, "split": None}
 
@@ -79,3 +82,26 @@ def test_bayes_on_a_linear_model_maximises_the_marginal_likelihood():
     assert run.ending == "converged"
     assert run.snapshot.details["noise"] == pytest.approx(noise**0.5, rel=1e-3)
     np.testing.assert_allclose(run.snapshot.weights[:2], expected, rtol=1e-3)
+
+
+def first_metric(x, hidden):
+    found = objective(data=rows(x, x[:, :1]), model={"hidden": hidden})
+    metric = Metric(found)
+    return found, metric, np.array([metric.times(unit) for unit in np.eye(found.network.size)])
+
+
+def test_independent_inputs_get_plain_damping_and_later_layers_more():
+    *_, matrix = first_metric(np.random.default_rng(0).uniform(-1, 1, (200, 2)), [3, 2])
+    np.testing.assert_array_equal(matrix, np.diag([1] * 9 + [5] * 8 + [1] * 3))
+
+
+def test_on_skewed_inputs_a_step_is_measured_by_how_far_it_moves_the_potentials():
+    x = np.random.default_rng(0).uniform(0, 1, (200, 2)) ** 4 - 1
+    found, metric, matrix = first_metric(x, [3])
+    inputs = np.column_stack([x, np.ones(200)])
+    unit = 0.9 * inputs.T @ inputs / np.sum(inputs**2) * 3 + 0.1 * np.eye(3)
+    np.testing.assert_allclose(matrix, block_diag(unit, unit, unit, np.eye(4)), atol=1e-12)
+    lower = np.tril(curvature(found).matrix())
+    step = solver(lower, 2.0 * metric.shares, metric.blocks(2.0))(found.descent())
+    damped = lower + np.tril(lower, -1).T + 2 * matrix
+    np.testing.assert_allclose(damped @ step, found.descent(), atol=1e-9)

@@ -11,8 +11,8 @@ from approxlab.models.steps import Steps, step
 
 ActivationName = Literal["logistic", "tanh", "linear", "relu", "step"]
 
-# From this many values up, several fast calls around `exp` beat one slow `tanh` or `expit`.
-MANY = 384
+# From this many values up, several fast calls around `exp` beat one slow `expit`.
+MANY = 768
 
 
 @dataclass(frozen=True)
@@ -46,22 +46,17 @@ class Activation:
             yield step(np.multiply, values, self.beta, values)
 
 
-def _sigmoid(u: Array, rate: float, height: float) -> Steps:
-    """height / (1 + exp(−rate·u)). An overflow in `exp` gives the right limit, 0."""
-    yield step(np.multiply, u, -rate, u)
-    yield step(np.exp, u, u)
-    yield step(np.add, u, 1, u)
-    yield step(np.divide, height, u, u)
-
-
 class Logistic(Activation):
     """y = 1 / (1 + exp(−βu)), y′ = βy(1 − y)."""
 
     name, bounds, working_range = "logistic", (0.0, 1.0), (0.1, 0.9)
 
     def apply(self, u: Array) -> Steps:
-        if u.shape[-2] * u.shape[-1] >= 2 * MANY:
-            yield from _sigmoid(u, self.beta, 1)
+        if u.shape[-2] * u.shape[-1] >= MANY:
+            yield step(np.multiply, u, -self.beta, u)
+            yield step(np.exp, u, u)  # an overflow gives the right limit, 0
+            yield step(np.add, u, 1, u)
+            yield step(np.divide, 1, u, u)
         else:
             yield from self.times_beta(u)
             yield step(expit, u, u)
@@ -84,12 +79,8 @@ class Tanh(Activation):
     name, bounds, working_range = "tanh", (-1.0, 1.0), (-0.8, 0.8)
 
     def apply(self, u: Array) -> Steps:
-        if u.shape[-2] * u.shape[-1] >= MANY:
-            yield from _sigmoid(u, 2 * self.beta, 2)
-            yield step(np.subtract, u, 1, u)
-        else:
-            yield from self.times_beta(u)
-            yield step(np.tanh, u, u)
+        yield from self.times_beta(u)
+        yield step(np.tanh, u, u)
 
     def slope(self, y: Array, out: Array) -> Steps:
         yield step(np.square, y, out)

@@ -24,34 +24,48 @@ Ridge = Array | float
 PANEL = 2**22
 # With more output weights than this, eliminating them first saves more than its extra calls cost.
 ELIMINATE_FROM = 100
+SHORT_BUFFER = 128
+LONG_VECTOR = 100  # beyond this, two triangular solves beat LAPACK's, which is made for matrices
 
 
-def _routine(name: str, like: Array) -> Any:
-    """The BLAS or LAPACK routine for this array's precision."""
-    return getattr(blas if name in ("syrk", "trsm") else lapack, "sd"[like.itemsize == 8] + name)
+def _by_size(library: Any, name: str) -> dict[int, Any]:
+    """A BLAS or LAPACK routine for each precision, by the bytes in one value."""
+    return {4: getattr(library, f"s{name}"), 8: getattr(library, f"d{name}")}
 
 
-def cholesky(matrix: Array, ridge: Ridge) -> Array | None:
-    """The factor of matrix + diag(ridge), or None if rounding has left that indefinite."""
+SYRK, TRSM, TRSV = (_by_size(blas, name) for name in ("syrk", "trsm", "trsv"))
+POTRF, POTRS, TRTRI = (_by_size(lapack, name) for name in ("potrf", "potrs", "trtri"))
+
+
+def _largest(values: Array) -> float:
+    return float(values[values.argmax()])  # `max` takes several times as long to call
+
+
+def cholesky(matrix: Array, ridge: Ridge, blocks: Array | None = None) -> Array | None:
+    """The factor of matrix + diag(ridge) + blocks, or None if that is numerically indefinite."""
     damped = matrix.copy("F")
+    if blocks is not None:
+        add_blocks(damped, blocks)
     damped.ravel("F")[:: len(damped) + 1] += ridge
-    factor, failed = _routine("potrf", matrix)(damped, 1, 0, 1)  # lower, in place
+    factor, failed = POTRF[matrix.itemsize](damped, 1, 0, 1)  # lower, in place
     return None if failed else factor
 
 
 def back_substitute(factor: Array, right: Array) -> Array:
-    solution: Array = _routine("potrs", factor)(factor, right, 1)[0]
-    return solution
+    if right.ndim == 1 and len(right) > LONG_VECTOR:
+        trsv = TRSV[factor.itemsize]
+        return trsv(factor, trsv(factor, right, lower=1), lower=1, trans=1)  # type: ignore[no-any-return]
+    return POTRS[factor.itemsize](factor, right, 1)[0]  # type: ignore[no-any-return]
 
 
-def solver(matrix: Array, ridge: Ridge) -> Solve | None:
-    factor = cholesky(matrix, ridge)
+def solver(matrix: Array, ridge: Ridge, blocks: Array | None = None) -> Solve | None:
+    factor = cholesky(matrix, ridge, blocks)
     return None if factor is None else lambda descent: back_substitute(factor, descent)
 
 
 def inverse_diagonal(factor: Array) -> Array:
     """The diagonal of (factor·factorᵀ)⁻¹. The factor is overwritten."""
-    inverse = np.tril(_routine("trtri", factor)(factor, 1, 0, 1)[0])
+    inverse = np.tril(TRTRI[factor.itemsize](factor, 1, 0, 1)[0])
     return np.asarray(np.vecdot(inverse.T, inverse.T))
 
 
@@ -67,7 +81,10 @@ class Curvature(ABC):
         self.network, self.rows = objective.network, objective.rows
         self.precision, self.weight = precision, weight
         self._kept: list[Array] = []
-        self.build(objective)
+        with np.errstate():  # which also restores the size of the buffer
+            # NumPy would copy rows that are shorter than its buffer, at twice the product's cost.
+            np.setbufsize(SHORT_BUFFER)
+            self.build(objective)
 
     @abstractmethod
     def build(self, objective: Objective) -> None: ...
@@ -97,7 +114,7 @@ class Curvature(ABC):
             if keep:
                 self._kept.append(panel)
             # AᵀA, lower, added in place
-            total = _routine("syrk", panel)(self.weight, panel.T, 1.0, total, 1, 1, 1)
+            total = SYRK[panel.itemsize](self.weight, panel.T, 1.0, total, 1, 1, 1)
         assert total is not None
         return total  # type: ignore[no-any-return]
 
@@ -151,7 +168,7 @@ class PerOutput(Curvature):
 
     def build(self, objective: Objective) -> None:
         self._matrix = self._sum_of_squares(self._jacobians(objective), self.network.outputs)
-        self.scale = float(self._matrix.diagonal().max())
+        self.scale = _largest(self._matrix.diagonal())
 
     def matrix(self) -> Array:
         return self._matrix
@@ -164,15 +181,15 @@ class Dual(Curvature):
         panels = list(self._jacobians(objective))
         self._jacobian = np.hstack(panels) * self.precision(self.weight**0.5)
         self._kept = panels if len(panels) == self.network.outputs else []
-        self.scale = float(np.vecdot(self._jacobian, self._jacobian).max())
+        self.scale = _largest(np.vecdot(self._jacobian, self._jacobian))
 
     def matrix(self) -> Array:
-        return _routine("syrk", self._jacobian)(1.0, self._jacobian.T, trans=1, lower=1)  # type: ignore[no-any-return]
+        return SYRK[self._jacobian.itemsize](1.0, self._jacobian.T, trans=1, lower=1)  # type: ignore[no-any-return]
 
     def solver(self, ridge: Ridge) -> Solve | None:
         root = np.full(self.network.size, ridge**-0.5, self.precision)
         whitened = self._jacobian * root[:, None]
-        factor = cholesky(_routine("syrk", whitened)(1.0, whitened.T, lower=1), 1.0)
+        factor = cholesky(SYRK[whitened.itemsize](1.0, whitened.T, lower=1), 1.0)
         if factor is None:
             return None
 
@@ -208,7 +225,7 @@ class Shared(Curvature):
         self._matrix: Array | None = None
         diagonal = self._gram.diagonal().copy()
         diagonal[:split] *= self._coupling.diagonal()
-        self.scale = float(diagonal.max())
+        self.scale = _largest(diagonal)
 
     def matrix(self) -> Array:
         if self._matrix is None:
@@ -245,8 +262,8 @@ class Shared(Curvature):
                 outer, descent.reshape(len(onward), -1).T
             ).T.ravel()
         cross = gram[split:, :split]
-        half = _routine("trsm", gram)(1.0, outer, cross, lower=1)
-        rest = _routine("syrk", gram)(-1.0, half, 1.0, gram[:split, :split], 1, 1)
+        half = TRSM[gram.itemsize](1.0, outer, cross, lower=1)
+        rest = SYRK[gram.itemsize](-1.0, half, 1.0, gram[:split, :split], 1, 1)
         inner = cholesky(rest * self._coupling, ridges[:split])
         if inner is None:
             return None
@@ -273,6 +290,12 @@ def curvature(
     return (Shared if shared else PerOutput)(objective, precision, weight)
 
 
+def solves_whole(objective: Objective) -> bool:
+    """Whether no smaller system would serve, so that adding blocks to JᵀJ costs little."""
+    network = objective.network
+    return network.layers[-1].size <= ELIMINATE_FROM and objective.rows >= network.size
+
+
 def unit_bends(objective: Objective) -> Array | None:
     """What the Hessian adds to JᵀJ among each hidden unit's own weights: −Σ δ·(ψ″/ψ′)·x·xᵀ.
 
@@ -285,14 +308,13 @@ def unit_bends(objective: Objective) -> Array | None:
     objective.descent()
     signals = current.signals[0]
     bend = network.layers[0].activation.bend(signals.outputs)
-    if bend is None or network.layers[-1].size > ELIMINATE_FROM or objective.rows < network.size:
+    if bend is None or not solves_whole(objective):
         return None
     return (-(signals.delta * bend)[:, None] * signals.inputs) @ signals.inputs.T
 
 
-def with_blocks(matrix: Array, blocks: Array) -> Array:
-    """A copy, with these square blocks added along the start of its diagonal."""
+def add_blocks(matrix: Array, blocks: Array) -> None:
+    """Add square blocks along the start of the diagonal."""
     count, size, _ = blocks.shape
-    total, places = matrix.copy("F"), np.arange(count * size).reshape(count, size)
-    total[places[:, :, None], places[:, None, :]] += blocks
-    return total
+    corner = matrix[: count * size, : count * size].reshape(count, size, count, size)
+    np.einsum("iaib->iab", corner)[...] += blocks

@@ -62,19 +62,20 @@ class GaussianLayer(Layer):
         bounded[..., self.widths] = bounded[..., self.widths].clip(-30, 30)
         return np.linalg.inv(self.factor(bounded))
 
-    def _offsets(self, signals: Signals) -> tuple[Array, Array, Array]:
-        """A, x − t and A(x − t). Unless A is full, only its diagonal is formed."""
-        weights = signals.weights
-        offset = signals.inputs[..., None, :-1, :] - weights[..., : self.inputs, None]
-        if self.covariance == "full":
-            factor = self.factor(weights)
-            return factor, offset, factor @ offset
-        factor = np.exp(-weights[..., self.widths, None])
-        return factor, offset, factor * offset
-
     def potential(self, signals: Signals) -> Steps:
+        weights, memo = signals.weights, signals.memo
+
         def distances() -> None:
-            *_, scaled = self._offsets(signals)
+            """Keeps A, x − t and A(x − t). Unless A is full, only its diagonal is formed."""
+            memo.clear()
+            offset = signals.inputs[..., None, :-1, :] - weights[..., : self.inputs, None]
+            if self.covariance == "full":
+                factor = self.factor(weights)
+                scaled, memo["offset"] = factor @ offset, offset
+            else:
+                factor = np.exp(-weights[..., self.widths, None])
+                scaled = np.multiply(factor, offset, offset)
+            memo.update(factor=factor, scaled=scaled)
             np.einsum("...ir,...ir->...r", scaled, scaled, out=signals.outputs)
             np.multiply(signals.outputs, -0.5, out=signals.outputs)
 
@@ -85,11 +86,13 @@ class GaussianLayer(Layer):
         yield lambda: np.matmul(self.sensitivity(signals), delta, out=descent)
 
     def sensitivity(self, signals: Signals) -> Array:
-        factor, offset, scaled = self._offsets(signals)
-        out = np.empty((*signals.weights.shape, offset.shape[-1]), offset.dtype)
+        if "sensitivity" in (memo := signals.memo):
+            return memo["sensitivity"]
+        factor, scaled = memo["factor"], memo["scaled"]
+        out = memo["sensitivity"] = np.empty((*signals.weights.shape, scaled.shape[-1]))
         centres, widths = out[..., : self.inputs, :], out[..., self.widths, :]
         if self.covariance == "full":
-            row, column = _above_diagonal(self.inputs)
+            offset, (row, column) = memo["offset"], _above_diagonal(self.inputs)
             np.matmul(factor.mT, scaled, out=centres)
             np.multiply(scaled * offset, np.linalg.diagonal(factor)[..., None], out=widths)
             out[..., self.widths.stop :, :] = -scaled[..., row, :] * offset[..., column, :]

@@ -1,6 +1,6 @@
 """A layer of units, and the signals that pass through it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from approxlab.models.steps import Steps, product
 
 @dataclass(frozen=True)
 class Signals:
-    """One layer's buffers. All but the first two are (..., variables, rows)."""
+    """One layer's buffers. The arrays after the first two are (..., variables, rows)."""
 
     weights: Array  # W, a view of the flat vector: (..., units, columns)
     descent: Array  # δ·xᵀ, minus the gradient of ½·SSE, shaped like W
@@ -21,6 +21,8 @@ class Signals:
     slope: Array  # ψ′ or σ′
     delta: Array  # δ = ε·ψ′
     back: Array  # Wᵀ·δ: the error handed to the layer before, shaped like x
+    # What a layer has worked out since its last forward pass, and will need again.
+    memo: dict[str, Array] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

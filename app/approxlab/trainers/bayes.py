@@ -22,7 +22,7 @@ from approxlab.trainers.method import State
 WARM_UP, INTERVAL = 10, 3  # steps
 FIRST_PENALTY = 0.01  # of the targets' variance
 STRONGEST = 1e3  # of JᵀJ's largest entry: a group that is penalised so is as good as gone
-SETTLED = 1e-3  # weights: no group's γ moved further, so the penalties have converged
+SETTLED = 1e-3  # the penalties have converged once no γ moves further, nor σ² by this share
 FREE = 0  # the group with no penalty
 
 
@@ -84,7 +84,7 @@ class BayesTrainer(LmTrainer[Bayes]):
         return 0.0 if self._settled and fall < 1e-6 else fall
 
     def _weigh_evidence(self, stage: Marquardt) -> float:
-        """Set the penalties, and return the largest change in a group's γ."""
+        """Set the penalties, and return the largest change in a group's γ or, as a share, in σ²."""
         state, curvature = self.state, stage.origin.curvature
         # Below this, JᵀJ is only rounding; such directions count as undetermined.
         ridge = self.penalty_on(0) + 4 * np.finfo(curvature.precision).eps * curvature.scale
@@ -97,10 +97,12 @@ class BayesTrainer(LmTrainer[Bayes]):
         sizes = np.bincount(self._groups, self.weights**2)
         errors = stage.objective.errors()
         spare = max(errors.size - determined.sum(), 1.0)
-        noise = np.vdot(errors, errors) / spare
+        noise = float(np.vdot(errors, errors) / spare)
         penalties = noise * np.maximum(determined, 1e-9) / np.maximum(sizes, 1e-300)
         penalties[FREE] = 0
         change = float(np.abs(determined - state["determined"]).max())
+        change = max(change, abs(noise - state.get("noise", 0.0)) / max(noise, 1e-300))
+        state["noise"] = noise
         state["penalties"] = np.minimum(penalties, STRONGEST * curvature.scale)
         state["determined"] = determined
         return change

@@ -95,7 +95,7 @@ class LmTrainer(Trainer[M]):
         if rows == whole.rows:
             return whole
         chosen = np.random.default_rng([self.seed, 4]).choice(whole.rows, rows, replace=False)
-        return whole.over(whole.table.take(chosen, axis=1))
+        return whole.over(whole.table.take(np.sort(chosen), axis=1))  # in order, for the cache
 
     def _coarse_epoch(self, stage: Marquardt) -> bool:
         """A few steps on the subset, which are taken back unless they help on all the rows."""

@@ -1,8 +1,6 @@
-"""One damped Gauss-Newton step: (JᵀJ + μ·I)·Δw = Jᵀε."""
+"""One damped Gauss-Newton step: (JᵀJ + μ·M)·Δw = Jᵀε."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.linalg.blas import dgemm
@@ -10,25 +8,24 @@ from scipy.linalg.blas import dgemm
 from approxlab.arrays import Array
 from approxlab.models.curvature import (
     Curvature,
-    Ridge,
     Solve,
     back_substitute,
     cholesky,
     curvature,
     solver,
     unit_bends,
-    with_blocks,
 )
 from approxlab.models.objective import Objective
 from approxlab.models.steps import run
 from approxlab.trainers.method import State, penalised_cost, penalised_descent
+from approxlab.trainers.metric import Metric
 
 # Of JᵀJ's largest entry. Bolder first steps saturate units, and end in poorer minima; but where
 # the output layer cannot be solved for exactly, it has to move on the same damping, and wants less.
 FIRST_DAMPING, FIRST_JOINT_DAMPING = 0.01, 0.001
 OUTPUT_DAMPING = 0.03  # of μ: the output layer is linear, so its steps can be trusted further
 SINGLE_ABOVE = 1e-7  # while μ is this share of that entry, it hides float32's rounding of JᵀJ
-SINGLE_FROM = 3e5  # rows × weights²; below this, converting costs more than it saves
+SINGLE_FROM = 2e6  # rows × weights²; below this, converting costs more than it saves
 # A step that falls short is corrected for the bend of the valley, but only once the error is this
 # share of the targets' variance. Before that, noise spoils the model more than the bend does.
 CLOSE_FIT = 1e-3
@@ -38,6 +35,8 @@ LONGEST_CORRECTION = 0.75  # of the step
 # While errors stay large, Gauss-Newton crawls towards a minimum. After a step that removes less
 # than this share of the cost, the next is Newton's instead (Fletcher and Xu's switch).
 CRAWL = 3e-3
+SHORTER = 0.4  # of a step that overshoots: trying that costs less than a new factor
+FASTEST_EASING = 0.2  # of μ, after one step
 
 
 @dataclass(slots=True)
@@ -48,7 +47,7 @@ class Origin:
     cost: float
     descent: Array
     curvature: Curvature
-    solver: Callable[[Ridge], Solve | None]
+    bends: Array | None  # what a Newton step adds to it
     errors: Array | None  # of the curvature's rows, if steps from here are to be corrected
 
 
@@ -65,8 +64,10 @@ class Marquardt:
         network = objective.network
         self.penalty: Array | None = None
         self._layered, self._squashed = len(network.layers) > 1, not network.linear_output
+        self._metric = Metric(sample)
         targets = objective.table[-network.outputs :]
-        spread = np.vdot(targets, targets) - np.square(targets.sum(axis=1)).sum() / objective.rows
+        sums = targets.dot(objective.table[-network.outputs - 1])  # with the row of ones
+        spread = np.vdot(targets, targets) - sums.dot(sums) / objective.rows
         self._close = CLOSE_FIT * spread / 2
 
     def cost(self) -> float:
@@ -81,18 +82,20 @@ class Marquardt:
         damping, growth = state.get("damping", 0) * objective.rows or first * scale, 2
         while 0 < damping < 1e16 * scale:
             objective.check()
-            ridge = damping if self.penalty is None else damping + self.penalty
-            if solve := origin.solver(ridge):
+            if solve := self._solver(damping):
                 step = solve(origin.descent).astype(float, copy=False)
-                predicted = float(step.dot(damping * step + origin.descent)) / 2
+                predicted = float(step.dot(damping * self._metric.times(step) + origin.descent)) / 2
                 if 0 <= predicted <= 1e-15 * origin.cost:
                     break
                 fall = origin.cost - self._try(origin.weights + step, damping)
                 if origin.errors is not None and fall < GOOD_ENOUGH * predicted:
-                    fall = origin.cost - self._correct(step, solve, ridge, damping)
+                    fall = origin.cost - self._correct(step, solve, damping)
+                if overshot := not fall > 0:
+                    fall = origin.cost - self._try(origin.weights + SHORTER * step, damping)
                 if fall > 0 and predicted > 0:
                     # Nielsen's rule: the better the prediction was, the less damping is needed.
-                    damping *= max(1 / 3, 1 - (2 * min(fall / predicted, 1) - 1) ** 3)
+                    trust = 0 if overshot else min(fall / predicted, 1) ** 0.5
+                    damping *= max(FASTEST_EASING, 1 - (2 * trust - 1) ** 3)
                     state["damping"], state["relative"] = damping / objective.rows, damping / scale
                     state["fall"] = share = fall / origin.cost
                     return share
@@ -100,6 +103,17 @@ class Marquardt:
         objective.move(origin.weights)
         state["damping"] = state["relative"] = 0.0
         return 0.0
+
+    def _solver(self, damping: float) -> Solve | None:
+        origin, ridge = self.origin, damping * self._metric.shares
+        if self.penalty is not None:
+            ridge = ridge + self.penalty
+        blocks = self._metric.blocks(damping)
+        if origin.bends is not None:
+            blocks = origin.bends if blocks is None else blocks + origin.bends
+        if blocks is None:
+            return origin.curvature.solver(ridge)
+        return solver(origin.curvature.matrix(), ridge, blocks)
 
     def _follow(self) -> None:
         if self.sample is not self.objective:
@@ -119,8 +133,7 @@ class Marquardt:
         bends = unit_bends(objective) if crawling else None
         bend = curvature(sample, np.float32 if single else np.float64, objective.rows / sample.rows)
         errors = sample.errors().copy() if close and bend.can_pull else None
-        solve = bend.solver if bends is None else partial(solver, with_blocks(bend.matrix(), bends))
-        return Origin(objective.weights.copy(), cost, descent, bend, solve, errors)
+        return Origin(objective.weights.copy(), cost, descent, bend, bends, errors)
 
     def _try(self, weights: Array, damping: float) -> float:
         """Move there, then fit the output layer again to the new hidden signals.
@@ -148,7 +161,7 @@ class Marquardt:
                 objective.moved_output()
         return self.cost()
 
-    def _correct(self, step: Array, solve: Solve, ridge: Ridge, damping: float) -> float:
+    def _correct(self, step: Array, solve: Solve, damping: float) -> float:
         """Go on solving the damped problem with the same factor, from the errors really met.
 
         The first round is geodesic acceleration, with the second derivative taken over the step.
@@ -161,7 +174,9 @@ class Marquardt:
             best = objective.weights.copy()
             self._follow()
             descent = origin.descent + origin.curvature.pull(self.sample.errors() - origin.errors)
-            correction = solve(descent - ridge * (best - origin.weights))
+            moved = best - origin.weights
+            descent -= damping * self._metric.times(moved)
+            correction = solve(descent if self.penalty is None else descent - self.penalty * moved)
             if not correction[hidden].dot(correction[hidden]) < longest:
                 break
             if not (corrected := self._try(best + correction, damping)) < reached:

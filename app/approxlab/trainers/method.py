@@ -94,7 +94,8 @@ class Trainer(ABC, Generic[M]):
         self.settings, self.objective, self.state, self.seed = settings, objective, state, seed
         self.weights = objective.weights
         decay = settings.weight_decay if isinstance(settings, Decaying) else 0
-        self.penalty: Array | None = decay * objective.network.decayed if np.any(decay) else None
+        decays = decay.any() if isinstance(decay, np.ndarray) else decay  # a stack has a column
+        self.penalty: Array | None = decay * objective.network.decayed if decays else None
         self.prepare()
 
     def prepare(self) -> None:

@@ -1,7 +1,6 @@
 """The training loop. The same task, seed and timeline give the same bits however it is sliced."""
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
 from math import inf
 from typing import Literal
@@ -33,6 +32,10 @@ def in_own_units(task: Task, rows: Array) -> Array:
     return (rows.reshape(len(rows), -1, len(task.units)) * task.units).reshape(rows.shape)
 
 
+def _copied(state: State) -> State:
+    return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in state.items()}
+
+
 def advanced(
     before: Snapshot,
     weights: Array,
@@ -55,7 +58,7 @@ def advanced(
         *lowest,
         before.sound_epoch,
         *best,
-        state={name: copy(value) for name, value in state.items()},
+        state=_copied(state),
         details=details,
         diagnosis=before.diagnosis,
         seconds=before.seconds,
@@ -121,8 +124,7 @@ class Session:
             state = {}
         matrices = self.task.network.matrices
         self._objective.move(timeline.edited(snapshot.epoch, snapshot.weights, matrices))
-        copied = {name: copy(value) for name, value in state.items()}
-        self._trainer = method.trainer(self._objective, copied, self.seed)
+        self._trainer = method.trainer(self._objective, _copied(state), self.seed)
 
     def _train(self, epochs: int) -> tuple[list[Array], list[float], Ending | None]:
         """The hot loop: each epoch's scaled errors and total, and how it failed, if it did."""
