@@ -43,9 +43,9 @@ class Server:
                 text=True,
             )
         banner = self.process.stdout.readline()
-        found = re.search(r"http://\S+:(\d+)/\S*", banner)
+        found = re.search(r"https?://\S+:(\d+)/\S*", banner)
         assert found, f"The server did not start: {banner}{self.log.read_text()}"
-        self.link, self.port = found[0], int(found[1])
+        self.link, self.port = found[0], self.port or int(found[1])
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = self._client({})
         self.api.get("/health").raise_for_status()

@@ -20,6 +20,9 @@ Reading = Annotated[
         "encoding=cp1252, missing=-200 or kinds.COLUMN=category.",
     ),
 ]
+DataDir = Annotated[
+    Path | None, typer.Option(help="Where the server keeps its work [default: your data folder].")
+]
 Scheduler = Annotated[
     str | None,
     typer.Option(
@@ -47,9 +50,7 @@ def serve(
         str | None, typer.Option(help="Address to listen on [default: 127.0.0.1].")
     ] = None,
     port: Annotated[int | None, typer.Option(help="0 picks a free one [default: 8000].")] = None,
-    data_dir: Annotated[
-        Path | None, typer.Option(help="Where sessions are kept [default: your data folder].")
-    ] = None,
+    data_dir: DataDir = None,
     token: Annotated[
         str | None, typer.Option(help="Required of every client. Generated unless on loopback.")
     ] = None,
@@ -135,6 +136,19 @@ def export(
         from approxlab import commands
 
         commands.export(model, format, output)
+
+
+@app.command()
+def backup(
+    folder: Annotated[Path, typer.Argument(help="A new folder, to serve later with --data-dir.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Copy the data folder, even while its server runs."""
+    with _explained():
+        from approxlab.api.config import Config
+        from approxlab.runtime.backup import back_up
+
+        back_up(data_dir or Config().data_dir, folder)
 
 
 def _serve(options: dict[str, Any], open_browser: bool) -> None:

@@ -26,6 +26,7 @@ State = Literal["queued", "running", "paused", "finished"]
 
 Statement = tuple[str, Sequence[object]]
 
+DATABASE, TABLES = "approxlab.sqlite", "datasets"  # in the data folder
 SPARE_PAGES = 500
 
 
@@ -64,8 +65,8 @@ class Store:
     """The one writing connection. A committed transaction survives the death of the process."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder.absolute() / "approxlab.sqlite"
-        self.tables = folder.absolute() / "datasets"
+        self.folder, self.path = folder, folder.absolute() / DATABASE
+        self.tables = folder.absolute() / TABLES
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = FileLock(folder / "approxlab.lock", timeout=0)
