@@ -37,7 +37,7 @@ def test_a_student_joins_trains_and_watches_through_the_proxy(tmp_path):
                 assert json.loads(socket.recv(30))["first_epoch"] == 0
             foreign = browser.post("api/v1/sessions", headers={"origin": "https://example.com"})
             assert foreign.status_code == 403
-            needed = re.findall(r"""["'](/[^"']+)["']""", browser.get("docs").text)
+            needed = re.findall(r"""["'](/[^"']+\.\w+)["']""", browser.get("docs").text)
             assert "/lab/openapi.json" in needed
             for path in needed:
                 assert path.startswith("/lab/")

@@ -110,7 +110,6 @@ def create_app(config: Config, store: Store) -> FastAPI:
         version=version("approxlab"),
         description="Train small neural networks on functions, and steer them as they learn.",
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
         lifespan=lifespan,
         swagger_ui_parameters={"validatorUrl": None},
         responses={"4XX": {"model": Problem, "description": f"Refused, as {PROBLEM}"}},
