@@ -10,6 +10,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from approxlab.api.replies import EXPECTED, account, to_json
 from approxlab.api.services import AllSessions
+from approxlab.arrays import Array
 from approxlab.runtime.feed import Feed, FeedOptions
 from approxlab.runtime.live import Live
 from approxlab.runtime.refusals import Forbidden
@@ -21,6 +22,10 @@ router = APIRouter()
 
 SILENCE = 30.0  # seconds for which a viewer may hold training up
 VIEWER_RATE = 5.0  # surfaces a second by a shared link, as they take time from training
+
+
+def _raw(array: Array) -> bytes:
+    return (array if array.dtype == "<f4" else single(array)).tobytes()
 
 
 class Connection:
@@ -58,9 +63,7 @@ class Connection:
         if self._options.format == "json":
             await self._socket.send_text(to_json(message).decode())
         else:
-            await self._socket.send_bytes(
-                msgpack.packb(message, default=lambda a: single(a).tobytes())
-            )
+            await self._socket.send_bytes(msgpack.packb(message, default=_raw))
 
     async def _speak(self) -> None:
         window = self._options.window

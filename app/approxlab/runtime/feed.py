@@ -11,6 +11,7 @@ from math import inf
 from time import monotonic
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from approxlab.runtime import describe, jobs
@@ -168,5 +169,5 @@ class Feed:
         if not (self._views.beats(picture.arrived, rate) or self._needs_view(picture)):
             return {"surfaces": None, "gaussians": None}
         stride = slice(None, None, self._options.surface_stride)
-        surfaces = [surface[(stride,) * surface.ndim].copy() for surface in picture.view.surfaces]
+        surfaces = [np.ascontiguousarray(s[(stride,) * s.ndim]) for s in picture.view.surfaces]
         return {"surfaces": surfaces, "gaussians": picture.view.gaussians}

@@ -137,7 +137,7 @@ class Pool:
         self._all: set[Process] = set()
         self._idle: list[Process] = []  # the last one has the warmest cache
         self._tasks: set[asyncio.Task[None]] = set()
-        self._job_slots = Turns(JOBS_AT_ONCE, each=1)
+        self._job_slots = Turns(JOBS_AT_ONCE, each=1, lingering=JOBS_AT_ONCE)
         self.cores = usable_cores()
         self._study_slots = Turns(self.cores, each=self.cores)
         self._closed = False

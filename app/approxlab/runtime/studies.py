@@ -131,7 +131,9 @@ class Studies:
         self._expire()
         self._check_room(workspace)
         running = Running(new_id(), workspace, now(), request)
-        await self._run_round(running, next(running.rounds))
+        for call in next(running.rounds).calls:  # as a job, so that it waits behind no study
+            call.then(await self._pool.run(call.function, *call.arguments))
+            running.study.tally()
         self._check_room(workspace)
         data = request.get("base", request).get("data")
         table = data["table"] if isinstance(data, dict) and "dataset" in data else None
