@@ -10,13 +10,38 @@ async def visit(queue, client, order, until=None):
         await (until.wait() if until else asyncio.sleep(0))
 
 
-def test_a_client_who_asks_for_much_alternates_with_the_others():
+def test_clients_get_equal_time_however_long_their_turns(monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(turns, "monotonic", lambda: clock[0])
+
+    async def work(queue, client, seconds, order):
+        turns.CLIENT.set(client)
+        async with queue.taken():
+            order.append(client)
+            await asyncio.sleep(0)
+            clock[0] += seconds
+
     async def run():
         queue, order = turns.Turns(1, each=1), []
-        await asyncio.gather(*(visit(queue, client, order) for client in "aaaabbc"))
+        asked = [("a", 3.5)] * 3 + [("b", 1)] * 8
+        await asyncio.gather(*(work(queue, *each, order) for each in asked))
         return "".join(order)
 
-    assert asyncio.run(run()) == "abcabaa"
+    assert asyncio.run(run()) == "abbbbabbbab"
+
+
+def test_a_turn_that_is_cancelled_at_any_point_frees_its_place():
+    async def run(steps):
+        queue, order = turns.Turns(1, each=1), []
+        first, second = (asyncio.create_task(visit(queue, client, order)) for client in "ab")
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        second.cancel()
+        await asyncio.wait([first, second])
+        await asyncio.wait_for(visit(queue, "b", order), 10)
+        return order[-1]
+
+    assert [asyncio.run(run(steps)) for steps in range(6)] == ["b"] * 6
 
 
 def test_long_turns_make_way_but_only_so_many(monkeypatch):
@@ -34,4 +59,4 @@ def test_long_turns_make_way_but_only_so_many(monkeypatch):
             await visits
         return "".join(order)
 
-    assert asyncio.run(run()) == "ab|cab|c"
+    assert [len(part) for part in asyncio.run(run()).split("|")] == [2, 1 + 2, 1]

@@ -15,7 +15,7 @@ from approxlab.api.services import AllDatasets, AllModels, AllStudies, Mine
 from approxlab.api.sessions import Waiting
 from approxlab.runtime import models
 from approxlab.runtime.refusals import Conflict
-from approxlab.runtime.studies import KINDS
+from approxlab.runtime.running import KINDS
 from approxlab.schema import Json, Refused, Strict, choose, parse
 from approxlab.training.autofit.search import AutofitRequest
 from approxlab.training.sweep.study import SweepRequest

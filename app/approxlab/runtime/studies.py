@@ -1,93 +1,25 @@
-"""Studies on the server: running their calls in workers, and keeping what they find."""
+"""Studies on the server: starting them, resuming them, and keeping what they find."""
 
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import partial
-from itertools import islice
-from time import monotonic
-from typing import Any, Protocol
 
 import orjson
 
 from approxlab.runtime import models
-from approxlab.runtime.jobs import CLOCK
 from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool, WorkerLost
 from approxlab.runtime.refusals import Conflict
+from approxlab.runtime.running import Running, Workers
 from approxlab.runtime.store import Statement, new_id, now
 from approxlab.runtime.turns import CLIENT
-from approxlab.schema import Json, Refused, choose, parse
-from approxlab.training.autofit.search import Autofit, AutofitRequest
-from approxlab.training.study import Call, Round, Study
-from approxlab.training.sweep.study import Sweep, SweepRequest
+from approxlab.schema import Json, Refused
 
 log = logging.getLogger("approxlab.studies")
 
-KINDS: dict[str, tuple[Any, Callable[[Any], Study]]] = {
-    "autofit": (AutofitRequest, Autofit),
-    "sweep": (SweepRequest, partial(Sweep, clock=CLOCK)),
-}
-
 TEMPORARY_LIFE = timedelta(days=1)
-RECOUNT = 0.25  # seconds, after which a study looks whether workers have come or gone
-
-
-class Workers(Protocol):
-    """Where a study's calls run: the server's own `Pool`, or a `Cluster`."""
-
-    cores: int  # how many calls to keep in flight
-    waiting: str | None  # why none can run now
-
-    async def compute(self, function: Callable[..., Any], *arguments: Any) -> Any: ...
-
-
-class Running:
-    """A study that is not over yet."""
-
-    def __init__(self, id: str, workspace: str, created: str, request: Json) -> None:
-        self.id, self.workspace, self.created = id, workspace, created
-        settings, kind = choose(KINDS, request.get("kind"), "kind")
-        checked = parse(settings, request)
-        self.request: Json = checked.model_dump()
-        self.study: Study = kind(checked)
-        self.rounds: Iterator[Round] = self.study.rounds()
-        self.started = monotonic()
-        self.waiting: str | None = None
-        self.stopping, self.changed, self.over = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self.task: asyncio.Task[None] | None = None
-
-    def announce(self) -> None:
-        changed, self.changed = self.changed, asyncio.Event()
-        changed.set()
-
-    def resource(self, state: str = "running", message: str | None = None) -> Json:
-        study = self.study
-        return {
-            "id": self.id,
-            "created": self.created,
-            "kind": self.request["kind"],
-            "state": state,
-            "done": study.done,
-            "total": study.done if state == "finished" else max(study.total, study.done),
-            "cut_short": study.cut_short,
-            "message": message or self.waiting,
-            "elapsed": monotonic() - self.started,
-            "request": _without_rows(self.request),
-            "model": None,
-        } | study.progress()
-
-
-def _without_rows(request: Json) -> Json:
-    """Rows that were given outright can be large."""
-    return {
-        name: _without_rows(value) if isinstance(value, dict) else value
-        for name, value in request.items()
-        if name not in ("x", "y")
-    }
 
 
 class Studies:
@@ -152,10 +84,15 @@ class Studies:
         running.task = asyncio.create_task(self._run(running))
 
     async def _run(self, running: Running) -> None:
+        def store() -> None:
+            self._ledger.check_room(running.workspace)
+            self._store.execute_all(_insertions(running.id, running.study.settled))
+
         CLIENT.set(running.workspace)
         try:
             for each in running.rounds:
-                await self._run_round(running, each)
+                # What must be done is done here, so that a stop never awaits a cluster.
+                await running.run(each, self._workers if each.optional else self._pool, store)
             await self._finish(running)
         except Exception as error:
             if not isinstance(error, Refused | WorkerLost | sqlite3.OperationalError):
@@ -171,72 +108,6 @@ class Studies:
             self._running.pop(running.id, None)
             running.over.set()
             running.announce()
-
-    async def _run_round(self, running: Running, each: Round) -> None:
-        study = running.study
-        if not each.calls or (each.optional and study.cut_short):
-            return
-        # What must be done is done here, so that neither a new study nor a stop awaits a cluster.
-        workers = self._workers if each.optional else self._pool
-        work = asyncio.create_task(self._run_calls(running, iter(each.calls), workers))
-        stop = asyncio.create_task(running.stopping.wait())
-        try:
-            if each.optional:
-                left = study.seconds and study.seconds + running.started - monotonic()
-                either: list[asyncio.Future[Any]] = [work, stop]
-                await asyncio.wait(either, timeout=left, return_when=asyncio.FIRST_COMPLETED)
-                study.cut_short = not work.done()
-            if not each.optional or work.done():
-                await work
-        finally:
-            for task in (stop, work):
-                task.cancel()
-            await asyncio.gather(work, stop, return_exceptions=True)
-
-    async def _run_calls(self, running: Running, calls: Iterator[Call], workers: Workers) -> None:
-        study = running.study
-
-        async def lane(call: Call | None) -> None:
-            while call:
-                call = call.then(await self._compute(workers, call, study.grace))
-                study.tally()
-                if study.settled:
-                    self._ledger.check_room(running.workspace)
-                    self._store.execute_all(_insertions(running.id, study.settled))
-                    study.settled.clear()
-                running.announce()
-
-        lanes: set[asyncio.Task[None]] = set()
-        try:
-            while True:
-                room = max(workers.cores - len(lanes), 0)
-                lanes |= {asyncio.create_task(lane(call)) for call in islice(calls, room)}
-                if not lanes:
-                    return
-                if running.waiting != workers.waiting:
-                    running.waiting = workers.waiting
-                    running.announce()
-                over, _ = await asyncio.wait(
-                    lanes, timeout=RECOUNT, return_when=asyncio.FIRST_COMPLETED
-                )
-                for task in over:
-                    task.result()
-                lanes -= over
-        finally:
-            running.waiting = None
-            for task in lanes:
-                task.cancel()
-            await asyncio.gather(*lanes, return_exceptions=True)
-
-    async def _compute(self, workers: Workers, call: Call, grace: float) -> Any:
-        """Dropping a call kills its worker, and the next study would have to wait for a new one."""
-        work = asyncio.create_task(workers.compute(call.function, *call.arguments))
-        try:
-            return await (asyncio.shield(work) if grace else work)
-        except asyncio.CancelledError:
-            work.add_done_callback(lambda _: work.cancelled() or work.exception())
-            asyncio.get_running_loop().call_later(grace, work.cancel)
-            raise
 
     async def _finish(self, running: Running) -> None:
         parts, resource = running.study.parts, running.resource("finished")
