@@ -1,19 +1,8 @@
 /** The calls about datasets, auto-fits and models. */
 /** @import { Autofit, Cell, Dataset, Model, Plane, Prediction, Profile, Suggestions } from "./fitting-types.js" */
 /** @import { Settings } from "./types.js" */
-import { answerTo, post, request } from "./rest.js";
-
-/** @typedef {"datasets" | "models" | "studies" | "sessions"} Collection */
-
-/** @type {(collection: Collection, id: string) => string} */
-export const pathOf = (collection, id) => `${collection}/${encodeURIComponent(id)}`;
-
-/** @type {(collection: Collection, offset: number, limit: number) => Promise<{items: any[], total: number}>} */
-export const browse = (collection, offset, limit) =>
-  request(`${collection}?offset=${offset}&limit=${limit}`);
-
-/** @type {(collection: Collection, id: string) => Promise<void>} */
-export const remove = (collection, id) => request(pathOf(collection, id), { method: "DELETE" });
+import { pathOf, post, request } from "./rest.js";
+import { withRoom } from "./room.js";
 
 /** @type {(file: File, options?: Settings) => Promise<Dataset>} */
 export function uploadTable(file, options = {}) {
@@ -47,7 +36,8 @@ export const getSuggestions = (id, targets) =>
   );
 
 /** @type {(settings: Settings) => Promise<Autofit>} */
-export const startAutofit = (settings) => post("studies", { kind: "autofit", ...settings });
+export const startAutofit = (settings) =>
+  withRoom("studies", () => post("studies", { kind: "autofit", ...settings }));
 
 /** @type {(id: string, wait?: number) => Promise<Autofit>} */
 export const getAutofit = (id, wait = 0) => request(`${pathOf("studies", id)}?wait=${wait}`);
@@ -86,14 +76,3 @@ export const getPlane = (id, body) => post(`${pathOf("models", id)}/surface`, bo
 
 /** @type {(id: string, body: Settings) => Promise<Prediction & {inputs: Cell[]}>} */
 export const optimise = (id, body) => post(`${pathOf("models", id)}/optimise`, body);
-
-/**
- * A file that the server makes. It is fetched, not linked to, so that a refusal can be shown.
- * @param {string} path
- */
-export async function getFile(path) {
-  const response = await answerTo(path);
-  const { headers } = response;
-  const name = headers.get("content-disposition")?.match(/filename="([^"]+)"/)?.[1];
-  return { blob: await response.blob(), name: name ?? "download", headers };
-}

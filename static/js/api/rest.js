@@ -3,7 +3,7 @@
 /** Relative to the page, so that the dashboard works under a path prefix. */
 export const API = new URL("api/v1/", document.baseURI);
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {number} status The HTTP status, or 0 if the server gave no answer.
    * @param {string} detail
@@ -27,13 +27,28 @@ export const isOffline = (error) => hasStatus(error, 0, 502, 503, 504);
 /** @param {unknown} error */
 export const reason = (error) => (error instanceof Error ? error.message : String(error));
 
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** @type {Record<string, string>} */
+const credentials = {};
+
+/**
+ * Send a token with every call, where it outranks the cookie.
+ * @param {string} token
+ */
+export function presentToken(token) {
+  credentials.authorization = `Bearer ${token}`;
+}
+
 /**
  * The server's answer to a call that it accepts.
  * @param {string} path
  * @param {RequestInit} [options]
  */
-export async function answerTo(path, options) {
-  const response = await fetch(new URL(path, API), options).catch(() => {
+async function answerTo(path, options) {
+  const headers = { ...credentials, ...options?.headers };
+  const response = await fetch(new URL(path, API), { ...options, headers }).catch(() => {
     throw new ApiError(0, "The server does not answer.");
   });
   if (response.ok) return response;
@@ -53,30 +68,51 @@ export const request = async (path, options) => jsonOf(await answerTo(path, opti
 /**
  * @param {string} path
  * @param {object} [body]
+ * @param {Record<string, string>} [headers]
  */
-export const post = (path, body) =>
+export const post = (path, body, headers) =>
   request(path, {
     method: "POST",
-    headers: { "content-type": "application/json" },
+    headers: { "content-type": "application/json", ...headers },
     body: JSON.stringify(body),
   });
 
-/** @param {string} id */
-export const sessionPath = (id) => `sessions/${encodeURIComponent(id)}`;
-
 /**
- * Trade a token for the cookie that later calls and sockets carry.
- * @param {string} token
+ * A file that the server makes. It is fetched, not linked to, so that a refusal can be shown.
+ * @param {string} path
  */
-export const login = (token) =>
-  request("login", { method: "POST", headers: { authorization: `Bearer ${token}` } });
+export async function getFile(path) {
+  const response = await answerTo(path);
+  const { headers } = response;
+  const name = headers.get("content-disposition")?.match(/filename="([^"]+)"/)?.[1];
+  return { blob: await response.blob(), name: name ?? "download", headers };
+}
 
-/** Whether a client without this browser's cookie would be turned away. */
-export const needsToken = () =>
-  request("problems", { credentials: "omit" }).then(
-    () => false,
-    (error) => hasStatus(error, 401),
+/** @type {(collection: string, id: string) => string} */
+export const pathOf = (collection, id) => `${collection}/${encodeURIComponent(id)}`;
+
+/** @param {string} id */
+export const sessionPath = (id) => pathOf("sessions", id);
+
+/** @typedef {Record<string, string>} Filter */
+
+/** @type {(collection: string, offset: number, limit: number, filter?: Filter) => Promise<{items: any[], total: number}>} */
+export const browse = (collection, offset, limit, filter) =>
+  request(
+    `${collection}?${new URLSearchParams({ offset: `${offset}`, limit: `${limit}`, ...filter })}`,
   );
+
+/** @type {(collection: string, filter?: Filter) => Promise<any[]>} */
+export async function everything(collection, filter) {
+  const all = [];
+  for (;;) {
+    const { items, total } = await browse(collection, all.length, 1000, filter);
+    if (all.push(...items) >= total || !items.length) return all;
+  }
+}
+
+/** @type {(collection: string, id: string) => Promise<void>} */
+export const remove = (collection, id) => request(pathOf(collection, id), { method: "DELETE" });
 
 /** @returns {Promise<Catalogue>} */
 export const getCatalogue = () => request("catalogue");
@@ -90,8 +126,12 @@ export const createSession = (setup) => post("sessions", setup);
 /** @type {(id: string) => Promise<Session>} */
 export const getSession = (id) => request(sessionPath(id));
 
-/** @type {(id: string, verb: "pause" | "resume" | "step" | "restart") => Promise<Session>} */
-export const command = (id, verb) => post(`${sessionPath(id)}/${verb}`);
+/**
+ * A pause outlives the page that asks for it.
+ * @type {(id: string, verb: "pause" | "resume" | "step" | "restart") => Promise<Session>}
+ */
+export const command = (id, verb) =>
+  request(`${sessionPath(id)}/${verb}`, { method: "POST", keepalive: verb === "pause" });
 
 /** @type {(id: string, body: object) => Promise<Session>} */
 export const fork = (id, body) => post(`${sessionPath(id)}/fork`, body);

@@ -7,7 +7,7 @@ import { API, sessionPath } from "./rest.js";
  * @typedef {object} Listener
  * @property {(frame: Frame) => void} frame
  * @property {(detail: string) => void} refused The server turned an update down.
- * @property {() => void} lost
+ * @property {(event: CloseEvent) => void} lost
  */
 
 /** One connection to a session's stream. */

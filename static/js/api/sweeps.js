@@ -1,6 +1,7 @@
 /** The calls about sweeps; docs/sweeps.md describes each field. */
 /** @import { Settings, Setup } from "./types.js" */
-import { post, request } from "./rest.js";
+import { pathOf, post, request } from "./rest.js";
+import { withRoom } from "./room.js";
 
 /** @typedef {Record<string, any[]>} Vary The values to try for each setting, by its path. */
 /** @typedef {{base: Setup, vary: Vary, points: number, timed?: boolean}} Plan */
@@ -30,10 +31,11 @@ import { post, request } from "./rest.js";
  */
 
 /** @param {string} id */
-const path = (id) => `studies/${encodeURIComponent(id)}`;
+const path = (id) => pathOf("studies", id);
 
 /** @type {(plan: Plan) => Promise<Sweep>} */
-export const startSweep = (plan) => post("studies", { kind: "sweep", temporary: true, ...plan });
+export const startSweep = (plan) =>
+  withRoom("studies", () => post("studies", { kind: "sweep", temporary: true, ...plan }));
 
 /** @type {(id: string, wait: number) => Promise<Sweep>} */
 export const getSweep = (id, wait) => request(`${path(id)}?wait=${wait}`);

@@ -3,7 +3,8 @@
 /** @import { Settings } from "../api/types.js" */
 /** @import { Choices, FitStore, State } from "./state.js" */
 import * as api from "../api/fitting.js";
-import { createSession, hasStatus, isOffline, reason } from "../api/rest.js";
+import { createSession, hasStatus, isOffline, reason, sleep } from "../api/rest.js";
+import { withRoom } from "../api/room.js";
 import { writeLink } from "../logic/setup.js";
 import { openModel } from "./model/view.js";
 import {
@@ -167,7 +168,7 @@ export class Driver {
         if (!isOffline(error))
           return this.#go({ study: null, lost: reason(error) }, "replaceState");
         this.#store.set({ offline: true });
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await sleep(RETRY_MS);
       }
     }
   }
@@ -191,7 +192,7 @@ export class Driver {
     const { dataset, choices } = this.#store.state;
     const data = { dataset: dataset?.id, ...columnsOf(this.#store.state) };
     const setup = { data, seed: choices.seed, pace: 60 };
-    const session = await createSession({ ...setup, paused: false });
+    const session = await withRoom("sessions", () => createSession({ ...setup, paused: false }));
     location.assign(`?page=lab${writeLink({ session: session.id, setup })}`);
   }
 }

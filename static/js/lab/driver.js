@@ -1,11 +1,17 @@
 /** Everything that the Lab asks of the server. */
-/** @import { Advice, Edit, Patch, Session, Setup } from "../api/types.js" */
+/** @import { Advice, Edit, Patch, Setup } from "../api/types.js" */
 /** @import { Link } from "../logic/setup.js" */
 /** @import { Complaint, LabStore, Opened } from "./state.js" */
+
+import { isStudent, me, tokenIn } from "../api/identity.js";
 import * as rest from "../api/rest.js";
-import { History } from "../logic/history.js";
-import { FIRST_SETUP, mergePatch, readLink, setupOf, writeLink } from "../logic/setup.js";
+import { isCrowded, pauseAll, withRoom } from "../api/room.js";
+import { mergePatch, readLink, writeLink } from "../logic/setup.js";
+import { MAKE_ROOM } from "../ui/screens.js";
+import { whyReadOnly } from "./access.js";
 import { Feed } from "./feed.js";
+import { leave } from "./leaving.js";
+import { create, load, openLink } from "./opening.js";
 import { withOpenRun } from "./runs.js";
 import { firstTiles, looksAlike } from "./tiles.js";
 
@@ -14,53 +20,8 @@ import { firstTiles, looksAlike } from "./tiles.js";
 /** Browsers refuse to rewrite the address as often as a slider moves. */
 const ADDRESS_MS = 350;
 
-/**
- * Open a link's session or, if the server does not have it, a new one from the link's setup.
- * @param {Link} link
- */
-export async function openLink({ session: id, setup }) {
-  if (id) {
-    try {
-      const session = await rest.getSession(id);
-      return await load(session, setup ?? setupOf(session));
-    } catch (error) {
-      if (!setup || !rest.hasStatus(error, 404)) throw error;
-    }
-  }
-  return create(setup ?? FIRST_SETUP);
-}
-
-/** @param {Setup} setup */
-const create = async (setup) => load(await rest.createSession({ ...setup, paused: true }), setup);
-
-/**
- * @param {Session} session
- * @param {Setup} setup
- * @returns {Promise<Opened>}
- */
-async function load(session, setup) {
-  const { id, layout, current, changes } = session;
-  const [surfaces, points] = await Promise.all([rest.getSurfaces(id), rest.getPoints(id)]);
-  const history = new History(layout.outputs.length, layout.rows);
-  const { axes } = surfaces;
-  return {
-    session,
-    setup,
-    status: session,
-    current,
-    changes,
-    history,
-    weights: null,
-    surfaces,
-    points,
-    axes,
-    past: null,
-    measured: null,
-    units: null,
-    chosen: { layer: 0, unit: 0 },
-    root: id,
-  };
-}
+/** @type {typeof rest.command} */
+const command = (id, verb) => withRoom("sessions", () => rest.command(id, verb));
 
 export class Driver {
   #store;
@@ -70,7 +31,7 @@ export class Driver {
   /** @type {number | undefined} */
   #addressTimer;
   /** Whether the last thing asked for was to play. It outlasts a run that ends by itself. */
-  #played = false;
+  played = false;
   /** Whether a setting was changed since then. */
   #steered = false;
 
@@ -87,12 +48,19 @@ export class Driver {
     addEventListener("popstate", () => {
       clearTimeout(this.#addressTimer);
       const { hash } = location;
+      if (tokenIn(hash) !== null) return;
+      if (store.state.readOnly) return location.reload();
       this.#enqueue(async () => this.#show(await openLink(readLink(hash)), "replaceState"));
     });
   }
 
   get playing() {
     return ["running", "queued"].includes(this.#store.state.status.state);
+  }
+
+  /** Also just after Play, before the stream has said so. */
+  get training() {
+    return this.playing || (this.played && !this.#finished);
   }
 
   get #finished() {
@@ -108,16 +76,17 @@ export class Driver {
 
   /** @param {...Verb} verbs */
   command(...verbs) {
-    const { past } = this.#store.state;
+    const { past, readOnly } = this.#store.state;
     if (past !== null && String(verbs) === "step") return this.scrub(past + 1);
+    if (readOnly) return;
     if (String(verbs) !== "pause") this.#feed.showNewest();
-    if (String(verbs) !== "restart" || !this.playing) this.#played = verbs.includes("resume");
+    if (String(verbs) !== "restart" || !this.playing) this.played = verbs.includes("resume");
     this.#steered = false;
     this.#send(...verbs);
   }
 
   /**
-   * Show a past epoch, or the newest for null. The run is paused, and stays as it is.
+   * Show a past epoch, or the newest for null. One's own run is paused, and stays as it is.
    * @param {number | null} epoch
    */
   scrub(epoch) {
@@ -168,10 +137,10 @@ export class Driver {
   /** @param {Advice["fork"] & {paused?: boolean}} fork */
   async #fork(fork) {
     const { session, setup, root, chosen } = this.#store.state;
-    const branch = await rest.fork(session.id, fork);
+    const branch = await withRoom("sessions", () => rest.fork(session.id, fork));
     const kept = { ...mergePatch(setup, fork), trainer: branch.current.trainer };
     this.#show({ ...(await load(branch, kept)), root, chosen }, "pushState");
-    this.#played = branch.state !== "paused";
+    this.played = branch.state !== "paused";
   }
 
   /** @param {Patch} patch */
@@ -192,12 +161,12 @@ export class Driver {
   rebuild(edit, remedy) {
     this.#enqueue(async () => {
       // A link's changes belong to its own run.
-      const playing = this.playing || (this.#played && this.#finished);
+      const playing = this.playing || (this.played && this.#finished);
       const opened = await create(edit({ ...this.#store.state.setup, changes: undefined }));
       this.#show(opened, "pushState");
-      this.#played = playing;
+      this.played = playing;
       if (!playing) return;
-      this.#store.set({ status: await rest.command(opened.session.id, "resume") });
+      this.#store.set({ status: await command(opened.session.id, "resume") });
     }, remedy);
   }
 
@@ -209,8 +178,8 @@ export class Driver {
     this.#enqueue(async () => {
       const opened = await create(setup);
       this.#show(opened, "pushState");
-      this.#played = true;
-      await rest.command(opened.session.id, "resume");
+      this.played = true;
+      await command(opened.session.id, "resume");
     });
   }
 
@@ -233,14 +202,14 @@ export class Driver {
     this.#store.watch(["status"], ({ status }) => {
       const freed = wasFinished && status.state === "paused";
       wasFinished = this.#finished;
-      if (freed && this.#played && this.#steered) this.#send("resume");
+      if (freed && this.played && this.#steered) this.#send("resume");
     });
   }
 
   /** @param {...Verb} verbs */
   #send(...verbs) {
     this.#enqueue(async () => {
-      for (const verb of verbs) await rest.command(this.#store.state.session.id, verb);
+      for (const verb of verbs) await command(this.#store.state.session.id, verb);
     });
   }
 
@@ -251,8 +220,23 @@ export class Driver {
   #enqueue(action, remedy) {
     this.#queue = this.#queue.then(action).then(
       () => this.#store.set({ complaint: null }),
-      (error) => this.#store.set({ complaint: { text: rest.reason(error), remedy } }),
+      (error) => {
+        const complaint = { text: rest.reason(error), remedy: this.#wayOut(error) ?? remedy };
+        this.#store.set({ complaint });
+      },
     );
+  }
+
+  /** @type {(error: unknown) => Complaint["remedy"]} */
+  #wayOut(error) {
+    if (rest.hasStatus(error, 507))
+      return { label: MAKE_ROOM.label, act: () => open(MAKE_ROOM.href, "_top") };
+    if (!isStudent() || !isCrowded(error)) return undefined;
+    const act = () => {
+      this.#enqueue(pauseAll);
+      this.command("resume");
+    };
+    return { label: "Pause my other runs, and play", act };
   }
 
   /**
@@ -263,13 +247,17 @@ export class Driver {
   #show(opened, navigation) {
     const { state } = this.#store;
     const { id, layout } = opened.session;
+    // Panels are built either to steer or to show.
+    if (state.readOnly || whyReadOnly(opened.session)) {
+      history[navigation](null, "", writeLink({ session: id }));
+      return location.reload();
+    }
     this.#feed.showNewest();
     this.#feed.close();
     this.#steered = false;
     if (navigation === "pushState") this.#writeAddress("replaceState");
-    // Left running, it would train unseen for ever. If it cannot be paused, it is gone already.
-    if (this.playing && id !== state.session.id)
-      rest.command(state.session.id, "pause").catch(() => {});
+    if (id !== state.session.id) leave(state, this.training);
+    this.played = false;
     this.#store.set({
       ...opened,
       root: state.runs.find((run) => run.session === id)?.root ?? opened.root,
@@ -290,7 +278,10 @@ export class Driver {
 
   /** @param {"pushState" | "replaceState"} navigation */
   #writeAddress(navigation) {
-    const { session, setup } = this.#store.state;
-    history[navigation](null, "", writeLink({ session: session.id, setup }));
+    const { session, setup, readOnly } = this.#store.state;
+    if (me.role === "viewer") return;
+    // Given a setup, the Lab would pass a new run off as someone's that has been deleted.
+    const link = { session: session.id, setup: readOnly ? undefined : setup };
+    history[navigation](null, "", writeLink(link));
   }
 }

@@ -1,6 +1,7 @@
 /** @import { Edit, Frame, Patch } from "../api/types.js" */
 /** @import { LabStore, State } from "./state.js" */
-import { getSession, hasStatus } from "../api/rest.js";
+import { me } from "../api/identity.js";
+import { getSession, hasStatus, sleep } from "../api/rest.js";
 import { Stream } from "../api/stream.js";
 import { History } from "../logic/history.js";
 import { asAccepted } from "../logic/setup.js";
@@ -8,6 +9,10 @@ import { withOpenRun } from "./runs.js";
 import { isSliced } from "./tiles.js";
 
 const RETRY_MS = 1000;
+/** The code with which the server closes a socket whose link no longer works. */
+const REVOKED = 4401;
+/** Surfaces a second for those who share the server's workers with a whole class. */
+const SHARED_RATE = 5;
 
 /** Keeps the store up to date with the open session, through dropped connections. */
 export class Feed {
@@ -64,14 +69,16 @@ export class Feed {
   #connect() {
     const { id, layout } = this.#session;
     const since = Math.max(0, this.#store.state.history.length - 1);
-    const query = { since, run: this.#run, ...(isSliced(layout) && { surface_rate: 0 }) };
+    const rate = isSliced(layout) ? 0 : me.role === "owner" ? null : SHARED_RATE;
+    const query = { since, run: this.#run, ...(rate !== null && { surface_rate: rate }) };
     return new Stream(id, query, {
       frame: (frame) => this.#take(frame),
       refused: (text) => {
         const { setup, current } = this.#store.state;
         this.#store.set({ complaint: { text }, setup: asAccepted(setup, current) });
       },
-      lost: () => this.#reconnect(),
+      lost: ({ code }) =>
+        code === REVOKED && me.role === "viewer" ? location.reload() : this.#reconnect(),
     });
   }
 
@@ -124,12 +131,9 @@ export class Feed {
       this.#stream = this.#connect();
     } catch (error) {
       if (this.#closed) return;
-      if (hasStatus(error, 404)) this.#gone();
-      else if (hasStatus(error, 401)) location.reload();
+      if (hasStatus(error, 404) && !this.#store.state.readOnly) this.#gone();
+      else if (hasStatus(error, 401, 404)) location.reload();
       else this.#reconnect();
     }
   }
 }
-
-/** @param {number} milliseconds */
-const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -2,13 +2,13 @@
 /** @import { Layout } from "../api/types.js" */
 /** @import { LabStore, State } from "./state.js" */
 import { FIRST_ORBIT } from "../charts/orbit.js";
-import { storage } from "../ui/storage.js";
+import { passing } from "../ui/storage.js";
 import { firstTiles } from "./tiles.js";
 
 /** @typedef {Pick<State, "runs" | "tiles" | "unit" | "orbit">} Memory */
 
 /** Frames share their tab's storage, and one experiment's runs mean nothing in another. */
-const FRAMED = window.top !== window;
+export const FRAMED = window.top !== window;
 const KEY = FRAMED ? "framed-lab" : "lab";
 
 /**
@@ -18,7 +18,7 @@ const KEY = FRAMED ? "framed-lab" : "lab";
  */
 export function recall({ id, layout }, graphics) {
   /** @type {Partial<Memory> & {id?: string, graphics?: string}} */
-  const kept = JSON.parse(storage("sessionStorage")?.getItem(KEY) ?? "{}");
+  const kept = passing.load(KEY) ?? {};
   const sameViews = kept.id === id && kept.graphics === graphics;
   return {
     runs: FRAMED && kept.id !== id ? [] : (kept.runs ?? []).filter((run) => run.session !== id),
@@ -34,6 +34,6 @@ export function rememberOnLeaving(store) {
   document.addEventListener("visibilitychange", () => {
     const { session, graphics, runs, tiles, unit, orbit } = store.state;
     const kept = { id: session.id, graphics, runs, tiles, unit, orbit };
-    storage("sessionStorage")?.setItem(KEY, JSON.stringify(kept));
+    passing.save(KEY, kept);
   });
 }

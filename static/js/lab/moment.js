@@ -2,13 +2,36 @@
 /** @import { Moment } from "../api/teaching.js" */
 /** @import { LabStore, State } from "./state.js" */
 import { flattened, toSurfaces } from "../api/rest.js";
-import { follow } from "./follow.js";
+import { follow, isMoving } from "./follow.js";
 import { isSliced } from "./tiles.js";
 
 const REST_MS = 200;
 
+/**
+ * The panels that show each tile, in the views that have any.
+ * @type {Record<string, string[]>}
+ */
+const TILES = { fit: ["left", "right"], inspector: ["response"] };
+
+/**
+ * A panel that is scrolled out of sight waits until the run rests.
+ * @type {(state: State, panel: string) => boolean}
+ */
+const isShown = (state, panel) =>
+  isMoving(state) ? state.inSight.has(panel) : !state.hidden.includes(panel);
+
 /** @param {State} state */
-const drawsFit = ({ view }) => view === "fit" || view === "inspector";
+const viewsShown = (state) =>
+  (TILES[state.view] ?? []).flatMap((panel, slot) =>
+    isShown(state, panel) ? [state.tiles[slot].view] : [],
+  );
+
+/** @param {State} state */
+function showsUnits(state) {
+  if (state.view === "inspector") return isShown(state, "pattern") || isShown(state, "response");
+  const withLines = state.session.layout.classes && viewsShown(state).includes("map");
+  return state.view === "fit" && (withLines || isShown(state, "weights"));
+}
 
 /**
  * Whether the weights on show differ from those that the learning curves end with.
@@ -26,13 +49,13 @@ export function followMoment(store) {
     keys: ["tiles", "axes"],
     restMs: REST_MS,
     query(state) {
-      const { past, tiles, axes, session } = state;
-      const rowsMove = tiles.some(({ view }) => ["errors", "residual", "scatter"].includes(view));
+      const { past, axes, session } = state;
+      const views = viewsShown(state);
       const parts = {
         errors: isOffCurve(state),
-        surfaces: drawsFit(state) && past !== null && !isSliced(session.layout),
-        points: drawsFit(state) && rowsMove,
-        units: drawsFit(state),
+        surfaces: views.length > 0 && past !== null && !isSliced(session.layout),
+        points: views.some((view) => ["errors", "residual", "scatter"].includes(view)),
+        units: showsUnits(state),
       };
       const show = Object.entries(parts).flatMap(([name, wanted]) => (wanted ? [name] : []));
       return show.length ? { show, axes } : null;
@@ -60,10 +83,12 @@ export function followMoment(store) {
   });
   follow(store, {
     route: "surfaces",
-    keys: ["axes"],
+    keys: ["tiles", "axes"],
     restMs: REST_MS,
     query: (state) =>
-      drawsFit(state) && isSliced(state.session.layout) ? { axes: state.axes } : null,
+      isSliced(state.session.layout) && viewsShown(state).some((view) => view !== "scatter")
+        ? { axes: state.axes }
+        : null,
     take: (slice) => store.set({ surfaces: toSurfaces(slice) }),
   });
 }

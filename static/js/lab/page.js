@@ -1,15 +1,19 @@
 /** The Lab: one session, live, with the panels that show and steer it. */
 /** @import { LabStore, State } from "./state.js" */
-import { getCatalogue, getProblems, request } from "../api/rest.js";
+import { isTeacher, me } from "../api/identity.js";
+import { everything, getCatalogue, getProblems } from "../api/rest.js";
 import { findGraphics } from "../charts/surface.js";
 import { readShowing } from "../logic/address.js";
 import { readLink } from "../logic/setup.js";
 import { Store } from "../store.js";
 import { h } from "../ui/dom.js";
 import { onThemeChange, readPalette } from "../ui/theme.js";
-import { Driver, openLink } from "./driver.js";
+import { forWatching, whyReadOnly } from "./access.js";
+import { Driver } from "./driver.js";
+import { tendRuns } from "./leaving.js";
 import { recall, rememberOnLeaving } from "./memory.js";
 import { followMoment } from "./moment.js";
+import { openLink } from "./opening.js";
 import { noticePanel } from "./panels/notice.js";
 import { problemPanel } from "./panels/problem.js";
 import { runsPanel } from "./panels/runs.js";
@@ -30,14 +34,17 @@ const SIDE = {
 const TOP = { transport: transportPanel, tabs: viewTabs, notice: noticePanel };
 
 export async function open() {
-  const [catalogue, problems, { items: datasets }] = await Promise.all([
+  const link = me.session ? { session: me.session } : readLink(location.hash);
+  const [catalogue, problems, datasets, opened] = await Promise.all([
     getCatalogue(),
     getProblems(),
-    request("datasets?limit=1000"),
+    me.session ? [] : everything("datasets", isTeacher() ? { workspace: "owner" } : {}),
+    openLink(link),
   ]);
-  const opened = await openLink(readLink(location.hash));
+  const readOnly = whyReadOnly(opened.session);
   const graphics = findGraphics();
-  const showing = readShowing(location.search);
+  const asked = readShowing(location.search);
+  const showing = readOnly ? forWatching(asked) : asked;
   const views = offered(showing.views);
   /** @type {State} */
   const state = {
@@ -48,18 +55,24 @@ export async function open() {
     catalogue,
     problems,
     datasets,
+    readOnly,
+    inSight: new Set(),
     editing: false,
     graphics,
     draft: false,
     connection: "connecting",
     complaint: null,
     ...recall(opened.session, graphics),
+    ...(readOnly && { runs: [] }),
     palette: readPalette(),
   };
   const store = new Store(state);
   const driver = new Driver(store);
   followMoment(store);
-  rememberOnLeaving(store);
+  if (!readOnly) {
+    rememberOnLeaving(store);
+    tendRuns(store, driver);
+  }
   store.watch(["status", "past"], ({ status, past, draft }) => {
     const wanted = graphics === "software" && (status.state === "running" || past !== null);
     if (wanted !== draft) store.set({ draft: wanted });
@@ -68,7 +81,8 @@ export async function open() {
   listenForKeys(store, driver);
 
   const optional = [...Object.keys(SIDE), "tabs", "timeline", "curves", "weights"];
-  return { content: await layOut(store, driver), tools: shareButtons(store, optional) };
+  const tools = me.session ? [] : shareButtons(store, optional);
+  return { content: await layOut(store, driver), tools };
 }
 
 /** @type {(store: LabStore, driver: Driver) => Promise<HTMLElement>} */
@@ -79,7 +93,8 @@ async function layOut(store, driver) {
     side.inert = connection === "offline";
   });
   const timeline = place("", { timeline: timelinePanel }, store, driver).children;
-  return h("div", { class: "lab" }, top, side, await viewArea(store, driver), ...timeline);
+  const style = store.state.readOnly ? "lab read-only" : "lab";
+  return h("div", { class: style }, top, side, await viewArea(store, driver), ...timeline);
 }
 
 /** @type {(store: LabStore, driver: Driver) => void} */

@@ -8,12 +8,20 @@ import { h } from "../ui/dom.js";
  * @param {Parameters<Panel>} lab
  */
 export function place(name, panels, ...lab) {
-  const [{ state }] = lab;
+  const [store] = lab;
+  const { hidden, inSight } = store.state;
+  const lookout = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      inSight[isIntersecting ? "add" : "delete"](String(target.getAttribute("data-panel")));
+    }
+    store.set({ inSight });
+  });
   const elements = Object.entries(panels)
-    .filter(([each]) => !state.hidden.includes(each))
+    .filter(([each]) => !hidden.includes(each))
     .map(([each, panel]) => {
       const element = panel(...lab);
       element.dataset.panel = each;
+      lookout.observe(element);
       return element;
     });
   return h("div", { class: name }, ...elements);

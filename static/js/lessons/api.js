@@ -1,5 +1,5 @@
 /** @import { Setup } from "../api/types.js" */
-import { API, request } from "../api/rest.js";
+import { API, everything, pathOf, remove, request } from "../api/rest.js";
 
 /**
  * @typedef {object} Question
@@ -34,26 +34,17 @@ import { API, request } from "../api/rest.js";
  */
 /** @typedef {Lesson<Pick<Step, "id" | "title">>} Outline */
 
-/** @param {string} id */
-const pathOf = (id) => `lessons/${encodeURIComponent(id)}`;
-
-export async function getOutlines() {
-  /** @type {Outline[]} */
-  const all = [];
-  for (;;) {
-    const { items, total } = await request(`lessons?offset=${all.length}`);
-    if (all.push(...items) >= total || !items.length) return all;
-  }
-}
+/** @type {() => Promise<Outline[]>} */
+export const getOutlines = () => everything("lessons");
 
 /** @type {(id: string) => Promise<Lesson>} */
-export const getLesson = (id) => request(pathOf(id));
+export const getLesson = (id) => request(pathOf("lessons", id));
 
 /** @type {(file: File) => Promise<Lesson>} */
 export const uploadLesson = (file) => request("lessons", { method: "POST", body: file });
 
 /** @param {string} id */
-export const deleteLesson = (id) => request(pathOf(id), { method: "DELETE" });
+export const deleteLesson = (id) => remove("lessons", id);
 
 /** @param {string} id */
-export const sourceUrl = (id) => new URL(`${pathOf(id)}/source`, API).href;
+export const sourceUrl = (id) => new URL(`${pathOf("lessons", id)}/source`, API).href;

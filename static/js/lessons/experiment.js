@@ -1,33 +1,36 @@
 /** A step's live experiment: the Lab in a frame, under the choice of variants. */
 /** @import { Step } from "./api.js" */
-import { command } from "../api/rest.js";
+/** @import { Link } from "../logic/setup.js" */
 import { readLink } from "../logic/setup.js";
 import { segments } from "../ui/choices.js";
 import { h, icon } from "../ui/dom.js";
-import { storage } from "../ui/storage.js";
+import { passing } from "../ui/storage.js";
 import { experimentAddress } from "./links.js";
 import { ownSeed } from "./progress.js";
 
 /**
  * @param {string} lesson Its id.
  * @param {Step} step
- * @returns {{element: HTMLElement, leave: () => void}} Call `leave` before it is removed.
+ * @returns {{element: HTMLElement, leave: () => void, bench: () => string | undefined}} Call `leave`
+ *   before it is removed. `bench` is the session on show.
  */
 export function experiment(lesson, step) {
   const key = `experiment:${lesson}:${step.id}`;
-  /** @type {{chosen: number, sessions: (string | undefined)[]}} */
+  /** @type {{chosen: number, links: (Link | null)[]}} */
   const kept = {
     chosen: 0,
-    sessions: [],
-    ...JSON.parse(storage("sessionStorage")?.getItem(key) ?? "{}"),
+    links: [],
+    ...passing.load(key),
   };
-  const address = () => experimentAddress(step, kept.chosen, kept.sessions[kept.chosen]);
+  const address = () => experimentAddress(step, kept.chosen, kept.links[kept.chosen]);
   const frame = h("iframe", { title: "Experiment", src: address(), load: followHeight });
+
+  const shown = () => readLink(frame.contentWindow?.location.hash ?? "");
 
   /** Each variant keeps its run for as long as the tab, so that they can be compared. */
   function remember() {
-    kept.sessions[kept.chosen] = readLink(frame.contentWindow?.location.hash ?? "").session;
-    storage("sessionStorage")?.setItem(key, JSON.stringify(kept));
+    if (shown().session) kept.links[kept.chosen] = shown();
+    passing.save(key, kept);
   }
 
   /**
@@ -61,16 +64,13 @@ export function experiment(lesson, step) {
   const options = step.experiments.map(({ label }, index) => ({ label, value: String(index) }));
   variants.show(options, String(kept.chosen));
   const reset = () => {
-    kept.sessions[kept.chosen] = undefined;
+    kept.links[kept.chosen] = null;
     open(true);
   };
 
   function leave() {
     document.removeEventListener("visibilitychange", remember);
     remember();
-    // Left running, it would train unseen. If it cannot be paused, it is gone already.
-    const session = kept.sessions[kept.chosen];
-    if (session) command(session, "pause").catch(() => {});
   }
   document.addEventListener("visibilitychange", remember);
 
@@ -86,5 +86,7 @@ export function experiment(lesson, step) {
     ),
     frame,
   );
-  return { element, leave };
+  // Behind a race or a map stands a session that nobody has seen, until one of its runs is opened.
+  const comparing = () => frame.contentDocument?.querySelector(".compare:not([hidden])");
+  return { element, leave, bench: () => (comparing() ? undefined : shown().session) };
 }

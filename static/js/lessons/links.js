@@ -1,5 +1,6 @@
 /** The addresses of lessons, and of the Lab as a step shows it. */
 /** @import { Setup } from "../api/types.js" */
+/** @import { Link } from "../logic/setup.js" */
 /** @import { Step } from "./api.js" */
 import { labAddress } from "../logic/address.js";
 import { ownSeed } from "./progress.js";
@@ -16,10 +17,10 @@ function setupOf({ experiments, own_seed }, index) {
 }
 
 /**
- * The embedded Lab for one of a step's experiments.
- * @type {(step: Step, index: number, session?: string) => string}
+ * The embedded Lab for one of a step's experiments, or for what the student has made of it.
+ * @type {(step: Step, index: number, kept?: Link | null) => string}
  */
-export function experimentAddress(step, index, session) {
+export function experimentAddress(step, index, kept) {
   const { view, vary, goal, experiments, lock, panels, hide, own_seed } = step;
   const entrants = experiments.map(({ label }, each) => ({ label, setup: setupOf(step, each) }));
   const showing = labAddress({
@@ -31,6 +32,7 @@ export function experimentAddress(step, index, session) {
     ...(view === "race" && { entrants, goal: goal ?? undefined, start: true }),
   });
   // The Lab's own links leave out a setup too long to share, such as one with many rows.
-  const setup = JSON.stringify(setupOf(step, index));
+  const setup = JSON.stringify(kept?.setup ?? setupOf(step, index));
+  const session = kept?.session;
   return `${showing}${new URLSearchParams({ ...(session && { session }), setup })}`;
 }

@@ -1,5 +1,6 @@
 /** What this browser remembers of a student: their seed, their place and their answers. */
-import { storage } from "../ui/storage.js";
+import { isStudent, me } from "../api/identity.js";
+import { lasting } from "../ui/storage.js";
 
 /**
  * @typedef {object} Answer
@@ -15,26 +16,8 @@ import { storage } from "../ui/storage.js";
  * @property {Record<string, Answer>} answers By the question's id.
  */
 
-/** Stands in for a browser that refuses storage, until the page is left. */
-const unsaved = new Map();
-
-/** @param {string} key */
-function load(key) {
-  try {
-    return unsaved.get(key) ?? JSON.parse(storage("localStorage")?.getItem(key) ?? "null");
-  } catch {
-    return null;
-  }
-}
-
-/** @type {(key: string, value: unknown) => void} */
-function save(key, value) {
-  try {
-    localStorage.setItem(key, JSON.stringify(value));
-  } catch {
-    unsaved.set(key, value);
-  }
-}
+const { load, save } = lasting;
+const SEEDS = 99_999;
 
 /** @type {(lesson: string) => Progress} */
 export const progressOf = (lesson) => ({ done: [], answers: {}, ...load(`lesson:${lesson}`) });
@@ -47,6 +30,11 @@ export function record(lesson, change) {
 
 /** @returns {number} Short enough to read out, and the same in every lesson. */
 export function ownSeed() {
-  if (!load("lesson-seed")) save("lesson-seed", 1 + Math.floor(Math.random() * 99_999));
+  // Drawn from the workspace's random id, it is the same on every computer.
+  if (isStudent()) {
+    const codes = Array.from(me.workspace?.id ?? "", (letter) => letter.charCodeAt(0));
+    return 1 + codes.reduce((sum, code) => (sum * 131 + code) % SEEDS, 0);
+  }
+  if (!load("lesson-seed")) save("lesson-seed", 1 + Math.floor(Math.random() * SEEDS));
   return load("lesson-seed");
 }

@@ -1,7 +1,9 @@
 /** One step of a lesson: its text, its experiment, its question and the way on. */
 /** @import { Lesson } from "./api.js" */
+import { isStudent } from "../api/identity.js";
 import { h } from "../ui/dom.js";
 import { experiment } from "./experiment.js";
+import { handInStrip } from "./handin.js";
 import { lessonLink } from "./links.js";
 import { progressOf, record } from "./progress.js";
 import { prose } from "./prose.js";
@@ -73,7 +75,14 @@ export function reader(lesson, wanted, sequel) {
     ),
     live?.element ?? "",
     question(),
-    h("footer", {}, marks, before ? link("Back", lessonLink(id, before.id)) : "", onward),
+    h(
+      "footer",
+      {},
+      isStudent() ? handInStrip(lesson, () => live?.bench()) : "",
+      marks,
+      before ? link("Back", lessonLink(id, before.id)) : "",
+      onward,
+    ),
   );
   return { element, title: `${step.title} · ${lesson.title}`, leave: live?.leave };
 }

@@ -1,19 +1,29 @@
 /** The list of lessons, where a teacher also adds and removes their own. */
 /** @import { Outline } from "./api.js" */
+import { isStudent } from "../api/identity.js";
+import { everything } from "../api/rest.js";
 import { counted } from "../logic/format.js";
-import { actionButton, alertLine, attempt, fileButton } from "../ui/blocks.js";
-import { openDialog } from "../ui/dialog.js";
+import { alertLine, attempt, fileButton } from "../ui/blocks.js";
+import { confirmAction } from "../ui/dialog.js";
 import { h, icon, iconButton, setText } from "../ui/dom.js";
 import { deleteLesson, getOutlines, sourceUrl, uploadLesson } from "./api.js";
 import { lessonLink } from "./links.js";
 import { progressOf } from "./progress.js";
 
-/** @type {(lesson: Outline, number: number | null, remove: () => void) => HTMLElement} */
-function card({ id, title, summary, steps, built_in }, number, remove) {
+/** @type {(lesson: Outline, number: number | null, handedIn: boolean, remove: () => void) => HTMLElement} */
+function card({ id, title, summary, steps, built_in }, number, handedIn, remove) {
   const { done } = progressOf(id);
   const states = steps.map((step) => done.includes(step.id));
   const finished = states.filter(Boolean).length;
   const save = `Download the file of ${title}`;
+  const tools = [
+    h(
+      "a",
+      { class: "button quiet square", href: sourceUrl(id), "aria-label": save, title: save },
+      icon("save"),
+    ),
+    built_in ? "" : iconButton("close", `Delete ${title}`, remove),
+  ];
   return h(
     "li",
     {},
@@ -28,12 +38,8 @@ function card({ id, title, summary, steps, built_in }, number, remove) {
         { class: "hint" },
         finished ? `${finished} of ${steps.length} done` : counted(steps.length, "step"),
       ),
-      h(
-        "a",
-        { class: "button quiet square", href: sourceUrl(id), "aria-label": save, title: save },
-        icon("save"),
-      ),
-      built_in ? "" : iconButton("close", `Delete ${title}`, remove),
+      handedIn ? h("span", { class: "flag" }, "Handed in") : "",
+      ...(isStudent() ? [] : tools),
     ),
   );
 }
@@ -45,11 +51,17 @@ export async function shelf() {
   const title = h("h2", { tabindex: -1 }, "Lessons");
 
   async function fill() {
-    const lessons = await getOutlines();
+    const [lessons, handins] = await Promise.all([
+      getOutlines(),
+      isStudent() ? everything("handins") : [],
+    ]);
+    const handedIn = new Set(handins.map(({ lesson }) => lesson));
     const groups = [false, true].map((builtIn) => {
       const cards = lessons
         .filter(({ built_in }) => built_in === builtIn)
-        .map((each, index) => card(each, builtIn ? index + 1 : null, () => askToDelete(each)));
+        .map((each, index) =>
+          card(each, builtIn ? index + 1 : null, handedIn.has(each.id), () => askToDelete(each)),
+        );
       const name = builtIn ? "Built in" : "Uploaded";
       return cards.length ? h("ul", { class: "cards", "aria-label": name }, ...cards) : "";
     });
@@ -58,20 +70,18 @@ export async function shelf() {
 
   /** @param {Outline} lesson */
   function askToDelete(lesson) {
-    const failure = alertLine();
-    const remove = async () => {
-      await deleteLesson(lesson.id);
-      await fill();
-      dialog.close();
-      setText(news, `Deleted “${lesson.title}”.`);
-      title.focus();
-    };
-    const dialog = openDialog(
-      "Delete this lesson?",
-      h("p", {}, `“${lesson.title}” will be gone for everyone who uses this server.`),
-      failure,
-      h("section", {}, actionButton(failure, "Delete", remove, { class: "primary" })),
-    );
+    const dialog = confirmAction({
+      title: "Delete this lesson?",
+      words: [`“${lesson.title}” will be gone for everyone who uses this server.`],
+      verb: "Delete",
+      async act() {
+        await deleteLesson(lesson.id);
+        await fill();
+        dialog.close();
+        setText(news, `Deleted “${lesson.title}”.`);
+        title.focus();
+      },
+    });
   }
 
   const upload = fileButton("Upload a lesson", (file, button) =>
@@ -93,7 +103,7 @@ export async function shelf() {
       "header",
       {},
       h("div", {}, title, h("p", {}, about)),
-      h("div", { class: "cluster" }, h("p", { class: "hint" }, teach), upload),
+      isStudent() ? "" : h("div", { class: "cluster" }, h("p", { class: "hint" }, teach), upload),
     ),
     alert,
     news,

@@ -1,18 +1,26 @@
 /** The Library: all that the server keeps. The address names a shelf and a page of it, or a model. */
-/** @import { Collection } from "../api/fitting.js" */
-import { browse, uploadModel } from "../api/fitting.js";
-import { reason } from "../api/rest.js";
+/** @import { Collection } from "./shelves.js" */
+import { getStorage } from "../api/classroom.js";
+import { uploadModel } from "../api/fitting.js";
+import { isTeacher } from "../api/identity.js";
+import { browse, everything, reason } from "../api/rest.js";
 import { count } from "../logic/format.js";
 import { alertLine, attempt, block, fileButton, pager } from "../ui/blocks.js";
+import { dropdown } from "../ui/choices.js";
 import { h } from "../ui/dom.js";
 import { shelfList, showModel } from "./list.js";
+import { storageBlock } from "./meter.js";
 import { SHELVES } from "./shelves.js";
 
 const PAGE = 20;
 const COLLECTIONS = /** @type {Collection[]} */ (Object.keys(SHELVES));
 
-/** @type {(shelf: Collection, offset?: number) => string} */
-const linkTo = (shelf, offset) => `#shelf=${shelf}${offset ? `&from=${offset}` : ""}`;
+/** Whose things a teacher has chosen to see: a workspace's id, or `all`. */
+const chosenWorkspace = () => new URLSearchParams(location.hash.slice(1)).get("workspace");
+
+/** @type {(shelf: Collection, offset?: number, workspace?: string | null) => string} */
+const linkTo = (shelf, offset, workspace = chosenWorkspace()) =>
+  `#${new URLSearchParams({ shelf, ...(offset && { from: `${offset}` }), ...(workspace && { workspace }) })}`;
 
 export async function open() {
   const content = h("div", { class: "document" });
@@ -32,9 +40,10 @@ export async function open() {
     await show().catch((error) => content.replaceChildren(trouble(reason(error), refresh)));
     content.ariaBusy = null;
     // What had the focus has been replaced, and a keyboard must not be sent back to the top bar.
-    const pagers = [...content.querySelectorAll(".pager button:enabled")];
+    const controls = [...content.querySelectorAll(".pager button:enabled, select")];
     const next =
-      pagers.find((each) => each.ariaLabel === label) ?? content.querySelector("[aria-current], a");
+      controls.find((each) => each.ariaLabel === label) ??
+      content.querySelector("[aria-current], a");
     if (next instanceof HTMLElement) next.focus();
   }
 
@@ -54,7 +63,7 @@ const trouble = (detail, retry) =>
       "div",
       { class: "cluster" },
       h("button", { class: "primary", click: retry }, "Try again"),
-      h("a", { class: "button", href: linkTo("models") }, "All models"),
+      h("a", { class: "button", href: linkTo("models", 0, null) }, "All models"),
     ),
   );
 
@@ -68,14 +77,19 @@ async function modelPage(id) {
 /** @type {(fields: URLSearchParams, refresh: () => Promise<void>) => Promise<HTMLElement[]>} */
 async function shelfPage(fields, refresh) {
   const shelf = COLLECTIONS.find((each) => each === fields.get("shelf")) ?? COLLECTIONS[0];
-  const totals = await Promise.all(
-    COLLECTIONS.map(async (each) => (await browse(each, 0, 1)).total),
-  );
+  const workspace = chosenWorkspace() ?? "owner";
+  /** @type {Record<string, string>} */
+  const filter = isTeacher() && workspace !== "all" ? { workspace } : {};
+  const [storage, whose, ...totals] = await Promise.all([
+    getStorage(),
+    isTeacher() ? workspaceChooser(shelf, workspace) : "",
+    ...COLLECTIONS.map(async (each) => (await browse(each, 0, 1, filter)).total),
+  ]);
   // Deleting may have emptied the page that the address names.
   const last = Math.ceil(totals[COLLECTIONS.indexOf(shelf)] / PAGE) - 1;
   const offset =
     PAGE * Math.max(0, Math.min(Math.floor(Number(fields.get("from")) / PAGE) || 0, last));
-  const { items, total } = await browse(shelf, offset, PAGE);
+  const { items, total } = await browse(shelf, offset, PAGE, filter);
 
   const alert = alertLine();
   const tabs = COLLECTIONS.map((each, index) =>
@@ -94,11 +108,31 @@ async function shelfPage(fields, refresh) {
   return [
     block(
       "Library",
-      { tools: [upload] },
+      { tools: [whose, upload] },
       h("nav", { class: "shelf-names", "aria-label": "Shelves" }, ...tabs),
       alert,
-      shelfList(shelf, items, alert, refresh),
+      items.length || workspace === "owner"
+        ? shelfList(shelf, items, alert, refresh)
+        : h("p", { class: "callout" }, `No ${shelf} here.`),
       pages.element,
     ),
+    storageBlock(storage),
   ];
+}
+
+/** @type {(shelf: Collection, chosen: string) => Promise<HTMLElement>} */
+async function workspaceChooser(shelf, chosen) {
+  const students = (await everything("workspaces")).map(({ id, name }) => ({
+    value: id,
+    label: name,
+  }));
+  students.sort((a, b) => a.label.localeCompare(b.label));
+  const { element, show } = dropdown("Whose work", (value) =>
+    location.assign(linkTo(shelf, 0, value)),
+  );
+  show(
+    [{ value: "owner", label: "My own" }, { value: "all", label: "Everyone's" }, ...students],
+    chosen,
+  );
+  return element;
 }

@@ -1,8 +1,9 @@
 /** What the library lists of each kind of thing, where each opens, and how it is saved. */
-/** @import { Collection } from "../api/fitting.js" */
-import { pathOf } from "../api/fitting.js";
-import { compact, count, counted } from "../logic/format.js";
+import { pathOf } from "../api/rest.js";
+import { count, counted } from "../logic/format.js";
 import { writeLink } from "../logic/setup.js";
+
+/** @typedef {"datasets" | "models" | "studies" | "sessions"} Collection */
 
 /**
  * @typedef {object} Entry
@@ -84,10 +85,10 @@ export const SHELVES = {
     empty: "Each table that you drop on Fit data is kept here.",
     start: ["Fit data", "?page=fit"],
     loss: "Its models, studies and sessions stay.",
-    entry: ({ id, name, names, rows, bytes }) => ({
+    entry: ({ id, name, names, rows }) => ({
       name,
       about: listed(names),
-      size: `${counted(rows, "row")}, ${compact(bytes / 1000)} kB`,
+      size: counted(rows, "row"),
       href: `?page=fit#${new URLSearchParams({ dataset: id })}`,
       file: { path: `${pathOf("datasets", id)}/file`, name },
     }),

@@ -2,6 +2,7 @@
 
 const WHOLE = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const WHEN = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string} text */
 const typeset = (text) => text.replace("e+", "e").replaceAll("-", "−");
@@ -41,6 +42,15 @@ export const compact = (value) => COMPACT.format(value);
 
 /** @type {(amount: number, noun: string) => string} */
 export const counted = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** @param {number} bytes */
+export function byteSize(bytes) {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, rounded(bytes, 3))) / 3));
+  return `${rounded(bytes / 1000 ** power, 3)} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+/** @param {string} time In ISO 8601. */
+export const moment = (time) => WHEN.format(new Date(time));
 
 /**
  * `x1` becomes `x₁`, alone or in a formula.

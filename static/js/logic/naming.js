@@ -33,7 +33,7 @@ export function unitName(layout, { layer, unit }) {
  * What a weight is to its own unit: the signal that it multiplies, or its part in a Gaussian.
  * @type {(layout: Layout, place: Place) => string}
  */
-export function columnName(layout, { layer, column }) {
+function columnName(layout, { layer, column }) {
   const { kind, columns } = weighted(layout)[layer];
   /** @param {number} unit */
   const source = (unit) => unitName(layout, { layer: layer - 1, unit });

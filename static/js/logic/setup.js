@@ -101,15 +101,17 @@ export const replayOf = ({ spec, changes, current }) => ({
   changes: essentialChanges(changes),
 });
 
+/** @param {Setup} setup */
+export const fitsLink = (setup) => JSON.stringify(setup).length <= LONGEST_SETUP;
+
 /**
  * @param {Link} link
  * @returns {string} The fragment of an address, with its `#`.
  */
 export function writeLink({ session, setup }) {
-  const text = JSON.stringify(setup);
   const fields = new URLSearchParams();
   if (session) fields.set("session", session);
-  if (text && text.length <= LONGEST_SETUP) fields.set("setup", text);
+  if (setup && fitsLink(setup)) fields.set("setup", JSON.stringify(setup));
   return `#${fields}`;
 }
 

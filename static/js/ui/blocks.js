@@ -42,6 +42,13 @@ export const heading = (text, style) => h("th", { scope: "col", class: style }, 
 export const numberCell = (text) => h("td", { class: "number" }, text);
 
 /**
+ * One of a row's buttons, which names the row for those who cannot see it.
+ * @type {(verb: string, object: string, click: () => unknown) => HTMLElement}
+ */
+export const rowButton = (verb, object, click) =>
+  h("button", { class: "quiet", "aria-label": `${verb} ${object}`, click }, verb);
+
+/**
  * @param {string} noun What is paged, in the plural.
  * @param {number} size Of a page.
  * @param {(offset: number) => void} turn

@@ -1,4 +1,5 @@
 /** Dialogs, and text to be copied. */
+import { actionButton, alertLine } from "./blocks.js";
 import { h, iconButton } from "./dom.js";
 
 /**
@@ -17,7 +18,11 @@ export function copyable(title, hint, text, rows) {
   };
   const button = h("button", { click: copy, "aria-label": `Copy: ${title}` }, "Copy");
   const heading = h("div", {}, h("h3", {}, title), h("p", { class: "hint" }, hint));
-  return { element: h("section", {}, h("header", {}, heading, button), box), box };
+  return {
+    element: h("section", { class: "copyable" }, h("header", {}, heading, button), box),
+    box,
+    button,
+  };
 }
 
 /** @type {(title: string, ...content: HTMLElement[]) => HTMLDialogElement} */
@@ -37,5 +42,25 @@ export function openDialog(title, ...content) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Ask before something that cannot be undone.
+ * @param {{title: string, words: (Node | string)[], verb: string, act: () => Promise<unknown>}} question
+ */
+export function confirmAction({ title, words, verb, act }) {
+  const alert = alertLine();
+  const cancel = h("button", { click: () => dialog.close() }, "Cancel");
+  const confirm = actionButton(alert, verb, () => act().then(() => dialog.close()), {
+    class: "primary danger",
+  });
+  const buttons = h("div", { class: "row ends" }, cancel, confirm);
+  const dialog = openDialog(
+    title,
+    h("div", { class: "stack" }, h("p", {}, ...words), alert, buttons),
+  );
+  dialog.classList.add("brief");
+  cancel.focus();
   return dialog;
 }

@@ -58,6 +58,7 @@ const ICONS = {
   close: "m7 7 10 10M17 7 7 17",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
+  person: "M12 4.5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM5 19.5c.7-3 3.3-4.8 7-4.8s6.3 1.8 7 4.8",
 };
 
 /** @param {keyof typeof ICONS} name */

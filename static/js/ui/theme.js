@@ -1,7 +1,7 @@
 /** Light and dark, and the stylesheet's colours in a form that a canvas can use. */
 import { Ramp } from "../logic/scales.js";
 import { h, iconButton } from "./dom.js";
-import { storage } from "./storage.js";
+import { browser } from "./storage.js";
 
 /** @typedef {ReturnType<typeof readPalette>} Palette */
 
@@ -45,17 +45,16 @@ export function onThemeChange(listener) {
 
 /** Apply the remembered theme, and return the button that switches it. */
 export function themeButton() {
-  root.style.colorScheme = storage("localStorage")?.getItem("theme") ?? "";
-  // A frame follows the page around it.
-  addEventListener("storage", ({ key, newValue }) => {
-    if (key !== "theme") return;
-    root.style.colorScheme = newValue ?? "";
+  const apply = () => {
+    root.style.colorScheme = browser.load("theme") ?? "";
     changes.dispatchEvent(new Event("change"));
-  });
+  };
+  apply();
+  // A frame follows the page around it.
+  browser.listen("theme", apply);
   return iconButton("theme", "Switch between light and dark", () => {
     const dark = root.style.colorScheme ? root.style.colorScheme === "dark" : prefersDark.matches;
-    root.style.colorScheme = dark ? "light" : "dark";
-    storage("localStorage")?.setItem("theme", root.style.colorScheme);
-    changes.dispatchEvent(new Event("change"));
+    browser.save("theme", dark ? "light" : "dark");
+    apply();
   });
 }

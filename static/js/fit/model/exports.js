@@ -1,6 +1,6 @@
 /** The model as files that work without ApproxLab. */
 /** @import { Model } from "../../api/fitting-types.js" */
-import { getFile, pathOf } from "../../api/fitting.js";
+import { getFile, pathOf } from "../../api/rest.js";
 import { actionButton, alertLine, block } from "../../ui/blocks.js";
 import { download } from "../../ui/card.js";
 import { h } from "../../ui/dom.js";

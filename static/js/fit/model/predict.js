@@ -1,7 +1,8 @@
 /** Predicting one case from typed values, or every row of a table. */
 /** @import { Cell, Input } from "../../api/fitting-types.js" */
 /** @import { ModelStore } from "./state.js" */
-import { getFile, pathOf, predictRow, remove, uploadTable } from "../../api/fitting.js";
+import { predictRow, uploadTable } from "../../api/fitting.js";
+import { getFile, pathOf, remove } from "../../api/rest.js";
 import { cellAt, cellText, titled } from "../../logic/cells.js";
 import { brief, counted } from "../../logic/format.js";
 import { newestOnly } from "../../logic/newest.js";

@@ -7,7 +7,7 @@ import { hasStatus } from "../../api/rest.js";
 import { clearEasel } from "../../charts/easel.js";
 import { Store } from "../../store.js";
 import { h } from "../../ui/dom.js";
-import { storage } from "../../ui/storage.js";
+import { passing } from "../../ui/storage.js";
 import { diagnostics } from "./diagnostics.js";
 import { exportBlock } from "./exports.js";
 import { findingsOf } from "./findings.js";
@@ -51,7 +51,7 @@ async function rowsBehind({ inputs, targets }, { id, names, rows }) {
  */
 export function modelView({ model, findings }, { refit, rivals = [], dataset } = {}) {
   clearEasel();
-  const kept = JSON.parse(storage("sessionStorage")?.getItem(MEMORY) ?? "{}");
+  const kept = passing.load(MEMORY) ?? {};
   const { target = 0, at = null, level = 0.95, held = [] } = kept.id === model.id ? kept : {};
   /** @type {State} */
   const state = {
@@ -74,7 +74,7 @@ export function modelView({ model, findings }, { refit, rivals = [], dataset } =
   }
   store.watch(["target", "at", "level", "held"], ({ target, at, level, held }) => {
     const memory = { id: model.id, target, at, level, held: [...held] };
-    storage("sessionStorage")?.setItem(MEMORY, JSON.stringify(memory));
+    passing.save(MEMORY, memory);
   });
 
   const choice = targetChoice(store, "Charts for");

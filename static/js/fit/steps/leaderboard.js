@@ -111,9 +111,7 @@ export function smallModel({ smallest, targets }, { inputs }, shown, driver) {
       ...formulas.map((formula, index) => {
         const hint =
           "Paste it into a spreadsheet that has the inputs in these cells, and fill down.";
-        const { element } = copyable(`Formula for ${targets[index]}`, hint, formula, 3);
-        element.classList.add("copyable");
-        return element;
+        return copyable(`Formula for ${targets[index]}`, hint, formula, 3).element;
       }),
       alert,
     ),

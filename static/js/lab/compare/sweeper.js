@@ -2,12 +2,15 @@
 /** @import { Plan, Sweep, SweptRun } from "../../api/sweeps.js" */
 /** @import { Driver } from "../driver.js" */
 /** @import { LabStore } from "../state.js" */
-import { isOffline, reason } from "../../api/rest.js";
+import { isStudent } from "../../api/identity.js";
+import { isOffline, reason, sleep } from "../../api/rest.js";
+import { isCrowded, onCrowding } from "../../api/room.js";
 import * as api from "../../api/sweeps.js";
 import { Store } from "../../store.js";
 import { setupFor } from "./runs.js";
 
-const POLL_SECONDS = 0.12;
+/** A class asks less often than one person may. */
+const POLL_SECONDS = isStudent() ? 0.5 : 0.12;
 const RETRY_MS = 1500;
 
 /**
@@ -75,6 +78,10 @@ export class Sweeper {
     );
     lab.watch(["palette"], ({ palette }) => this.store.set({ palette }));
     addEventListener("pagehide", ({ persisted }) => persisted || this.#discard());
+    onCrowding("studies", () => {
+      const { busy, sweep } = this.store.state;
+      if (busy && sweep?.temporary && (document.hidden || lab.state.view !== name)) this.stop();
+    });
   }
 
   /**
@@ -96,9 +103,9 @@ export class Sweeper {
 
   start() {
     const { wanted } = this.store.state;
-    this.#discard();
+    const discarded = this.#discard();
     remember(this.#name, null);
-    this.#follow(wanted, () => api.startSweep(wanted));
+    this.#follow(wanted, () => discarded.then(() => api.startSweep(wanted)));
   }
 
   stop() {
@@ -139,8 +146,8 @@ export class Sweeper {
   }
 
   /** If this fails, the server removes the sweep by itself in time. */
-  #discard(sweep = this.store.state.sweep) {
-    if (sweep?.temporary) api.discardSweep(sweep.id).catch(() => {});
+  async #discard(sweep = this.store.state.sweep) {
+    if (sweep?.temporary) await api.discardSweep(sweep.id).catch(() => {});
   }
 
   /** @type {(plan: Plan | null, begin: () => Promise<Sweep>) => Promise<void>} */
@@ -168,12 +175,13 @@ export class Sweeper {
         } catch (error) {
           if (!isOffline(error) || turn !== this.#turn) throw error;
           this.store.set({ complaint: "The server does not answer. This goes on when it does." });
-          await new Promise((resume) => setTimeout(resume, RETRY_MS));
+          await sleep(RETRY_MS);
         }
       }
       this.store.set({ busy: false, complaint: sweep.message ?? "" });
     } catch (error) {
-      if (turn === this.#turn) this.store.set({ busy: false, complaint: reason(error) });
+      const way = isCrowded(error) ? " A map, a race and an auto-fit each count, in any tab." : "";
+      if (turn === this.#turn) this.store.set({ busy: false, complaint: reason(error) + way });
     }
   }
 }

@@ -9,7 +9,10 @@ import { h, setText } from "../../ui/dom.js";
  * @param {Driver} driver
  * @returns {Complaint & {tone: "plain" | "news" | "trouble"}}
  */
-function noticeOf({ connection, complaint, status, current, locked, past, hidden }, driver) {
+function noticeOf(
+  { connection, complaint, status, current, locked, past, hidden, readOnly },
+  driver,
+) {
   if (connection === "offline") {
     return {
       tone: "trouble",
@@ -17,6 +20,10 @@ function noticeOf({ connection, complaint, status, current, locked, past, hidden
     };
   }
   if (complaint) return { tone: "trouble", ...complaint };
+  if (readOnly) {
+    const news = past === null ? status.message : "This is a past epoch.";
+    return { tone: "news", text: `${readOnly} ${news ?? ""}` };
+  }
   if (past !== null) {
     return {
       tone: "news",

@@ -1,10 +1,13 @@
 /** Dialogs that hand the run on: as a link, as an embedded frame, or as API calls. */
 /** @import { Session } from "../../api/types.js" */
 /** @import { LabStore } from "../state.js" */
-import { API, getSession, needsToken, reason } from "../../api/rest.js";
+import { shareToken } from "../../api/classroom.js";
+import { linkOf, me, needsToken } from "../../api/identity.js";
+import { API, getSession, reason } from "../../api/rest.js";
 import { labAddress } from "../../logic/address.js";
-import { replayOf, writeLink } from "../../logic/setup.js";
+import { fitsLink, replayOf, writeLink } from "../../logic/setup.js";
 import { asCurl, asPython } from "../../logic/snippets.js";
+import { actionButton, alertLine } from "../../ui/blocks.js";
 import { copyable, openDialog } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
 
@@ -35,11 +38,13 @@ const withSession = (store, use) =>
     .then(use)
     .catch((error) => store.set({ complaint: { text: reason(error) } }));
 
-/** @type {(store: LabStore, session: Session, optional: string[]) => void} */
-function share({ state: { view, locked } }, session, optional) {
+/** @type {(store: LabStore, session: Session, optional: string[]) => Promise<void>} */
+async function share({ state }, session, optional) {
+  const { view, readOnly } = state;
+  const locked = readOnly ? [] : state.locked;
   const page = location.origin + location.pathname + location.search;
   const setup = replayOf(session);
-  const fits = writeLink({ setup }).length > 1;
+  const fits = fitsLink(setup);
   const reach = session.spec.data.dataset ? "on this server, which has the data" : "on any server";
   const frame = copyable(
     "Embed",
@@ -56,8 +61,15 @@ function share({ state: { view, locked } }, session, optional) {
   };
   writeFrame();
   const ticks = boxes.map((box) => h("label", { class: "cluster" }, box, box.value));
+  const steered = copyable(
+    "This very run",
+    "Whoever opens it watches and steers the same run as you.",
+    page + writeLink({ session: session.id, setup }),
+    2,
+  );
   openDialog(
     "Share",
+    ...(readOnly ? [] : [await liveLink(session.id)]),
     fits
       ? copyable(
           "This setup",
@@ -66,15 +78,39 @@ function share({ state: { view, locked } }, session, optional) {
           2,
         ).element
       : h("p", {}, "This run has too many rows or changes for a link of its own. Code repeats it."),
-    copyable(
-      "This very run",
-      "Whoever opens it watches and steers the same run as you.",
-      page + writeLink({ session: session.id, setup }),
-      2,
-    ).element,
+    ...(me.classroom ? [] : [steered.element]),
     frame.element,
     h("div", { class: "ticks", change: writeFrame }, ...ticks),
   );
+}
+
+/** @param {string} id */
+async function liveLink(id) {
+  const {
+    element,
+    box,
+    button: copy,
+  } = copyable(
+    "Read-only link",
+    "Anyone who has it watches this run live, and can change nothing.",
+    "",
+    1,
+  );
+  const alert = alertLine();
+  /** @param {"GET" | "POST" | "DELETE"} method */
+  async function ask(method) {
+    const token = await shareToken(id, method);
+    box.value = token ? linkOf(token) : "";
+    box.hidden = copy.hidden = revoke.hidden = !token;
+    make.hidden = Boolean(token);
+    if (method !== "GET") (token ? copy : make).focus();
+  }
+  const make = actionButton(alert, "Make a link", () => ask("POST"));
+  const revoke = actionButton(alert, "Revoke", () => ask("DELETE"));
+  copy.before(make, revoke);
+  element.append(alert);
+  await ask("GET");
+  return element;
 }
 
 /** @param {Session} session */

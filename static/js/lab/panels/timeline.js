@@ -23,7 +23,11 @@ export function timelinePanel(store, driver) {
   );
   box.placeholder = "newest";
   const hint = "A new run from this epoch. Changing the trainer or a weight here starts one too.";
-  const branch = h("button", { title: hint, click: () => driver.branch() }, "Branch here");
+  const branch = h(
+    "button",
+    { title: hint, hidden: Boolean(store.state.readOnly), click: () => driver.branch() },
+    "Branch here",
+  );
   const newest = h("button", { click: () => driver.scrub(null) }, "Newest");
   const end = h("span", { class: "caption end" });
   const element = h(

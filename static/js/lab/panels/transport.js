@@ -1,5 +1,6 @@
 /** Play, pause, step and restart, the speed, and the run's headline numbers. */
 /** @import { Panel } from "../state.js" */
+import { me } from "../../api/identity.js";
 import { measures, UNITS, unitFor } from "../../logic/errors.js";
 import { count, significant } from "../../logic/format.js";
 import { isLocked } from "../../logic/locks.js";
@@ -9,6 +10,7 @@ import { isOffCurve } from "../moment.js";
 /** Epochs a second; the last is as fast as the server can go. */
 const PACES = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, Infinity];
 const MOST_READINGS = 3;
+const STATES = { queued: "Waiting", running: "Playing", paused: "Paused", finished: "Finished" };
 const CONNECTIONS = { connecting: "Connecting", live: "Live", offline: "Offline" };
 
 /** @param {string} name */
@@ -80,9 +82,32 @@ export function transportPanel(store, driver) {
     },
   );
 
-  const buttons = h("div", { class: "cluster" }, restart, play, step);
-  const parts = [buttons, epoch.element, errors, speed(store, driver), connection];
+  const { readOnly, session } = store.state;
+  const controls = readOnly
+    ? onlooker(store, driver)
+    : h("div", { class: "cluster" }, restart, play, step);
+  const parts = [
+    controls,
+    epoch.element,
+    errors,
+    readOnly ? "" : speed(store, driver),
+    session.frozen ? "" : connection,
+  ];
   return h("section", { class: "transport", "aria-label": "Training" }, ...parts);
+}
+
+/**
+ * What stands in for the buttons of a run that can only be watched.
+ * @type {Panel}
+ */
+function onlooker(store, driver) {
+  const state = reading("Read-only");
+  store.watch(["status"], ({ status, session }) => {
+    setText(state.value, session.frozen ? "Frozen" : STATES[status.state]);
+  });
+  const title = "A paused run of your own, from the epoch on show";
+  const copy = h("button", { title, click: () => driver.branch() }, "Make a copy");
+  return h("div", { class: "onlooker" }, state.element, me.role === "owner" ? copy : "");
 }
 
 /** @type {Panel} */
