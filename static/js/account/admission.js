@@ -5,7 +5,7 @@
  * name that the address holds in their place: `?join`, or `?shared=` and the session's id.
  */
 import { login, me, tokenIn, whoIs } from "../api/identity.js";
-import { hasStatus, presentToken } from "../api/rest.js";
+import { ApiError, hasStatus, presentToken } from "../api/rest.js";
 import { h } from "../ui/dom.js";
 import { screen } from "../ui/screens.js";
 import { browser, tab } from "../ui/storage.js";
@@ -51,7 +51,7 @@ export async function admit(given) {
   Object.assign(me, found);
   if (found.role !== "viewer") followSignIns();
   else if (token) watch(token, String(found.session), Boolean(held));
-  else return lostLinkScreen();
+  else throw new ApiError(401, "The cookie of a read-only link opens nothing else.");
   return null;
 }
 

@@ -1,6 +1,6 @@
 /** The top bar's account button: who is signed in, their personal link, and signing out. */
 import { renewLink } from "../api/classroom.js";
-import { isStudent, linkOf, login, logout, me } from "../api/identity.js";
+import { isStudent, linkOf, logout, me } from "../api/identity.js";
 import { pauseAll } from "../api/room.js";
 import { actionButton, alertLine } from "../ui/blocks.js";
 import { confirmAction, copyable, openDialog } from "../ui/dialog.js";
@@ -19,7 +19,7 @@ export const personalLink = (token) =>
 /**
  * A student's link, and the button that replaces it.
  * @param {{id: string, token: string}} student
- * @param {(token: string) => Promise<unknown>} renewed
+ * @param {(token: string) => unknown} renewed
  */
 export function renewableLink({ id, token }, renewed) {
   const { element, box } = personalLink(token);
@@ -55,7 +55,6 @@ function showAccount(name) {
   const link = workspace?.token
     ? renewableLink({ id: workspace.id, token: workspace.token }, (token) => {
         workspace.token = token;
-        return login(token);
       })
     : null;
   const advice = link

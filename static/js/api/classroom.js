@@ -43,7 +43,10 @@ export const getClassroom = () => request("classroom");
 
 export const renewJoinLink = () => post("classroom/link");
 
-/** @type {(id: string) => Promise<{token: string}>} */
+/** @type {(id: string) => Promise<Student>} */
+export const getStudent = (id) => request(pathOf("workspaces", id));
+
+/** @type {(id: string) => Promise<Student>} */
 export const renewLink = (id) => post(`${pathOf("workspaces", id)}/link`);
 
 /** @param {string} id */

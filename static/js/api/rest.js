@@ -3,7 +3,7 @@
 /** Relative to the page, so that the dashboard works under a path prefix. */
 export const API = new URL("api/v1/", document.baseURI);
 
-class ApiError extends Error {
+export class ApiError extends Error {
   /**
    * @param {number} status The HTTP status, or 0 if the server gave no answer.
    * @param {string} detail

@@ -47,7 +47,7 @@
 
 /**
  * @typedef {Status & {id: string, spec: Required<Omit<Setup, "changes">>, changes: Change[], current: Current,
- *   layout: Layout, sse: number[], frozen: boolean, workspace: {id: string, name: string}}} Session
+ *   layout: Layout, sse: number[], frozen: boolean, workspace_id: string}} Session
  */
 
 /**

@@ -15,11 +15,14 @@ const COLUMNS = ["Student", "Lesson", "Handed in", "Answers", "Frozen run"];
 
 /** @param {Handin} handin */
 function scoreOf({ answers }) {
-  const marked = answers.filter(({ correct }) => correct !== null);
-  const written = answers.filter(({ correct, answer }) => correct === null && answer).length;
-  const right = `${marked.filter(({ correct }) => correct).length} of ${marked.length} right`;
-  const parts = [marked.length && right, written && `${written} written`];
-  return parts.filter(Boolean).join(", ") || "None";
+  const kinds = answers.map(({ answer, correct }) =>
+    correct === null ? (answer ? "written" : "blank") : correct ? "right" : "wrong",
+  );
+  const parts = ["right", "wrong", "written", "blank"].flatMap((kind) => {
+    const { length } = kinds.filter((each) => each === kind);
+    return length ? [`${length} ${kind}`] : [];
+  });
+  return parts.join(", ") || "No questions";
 }
 
 /** @param {Handin} handin */

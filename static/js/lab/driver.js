@@ -8,7 +8,6 @@ import * as rest from "../api/rest.js";
 import { isCrowded, pauseAll, withRoom } from "../api/room.js";
 import { mergePatch, readLink, writeLink } from "../logic/setup.js";
 import { MAKE_ROOM } from "../ui/screens.js";
-import { whyReadOnly } from "./access.js";
 import { Feed } from "./feed.js";
 import { leave } from "./leaving.js";
 import { create, load, openLink } from "./opening.js";
@@ -248,7 +247,7 @@ export class Driver {
     const { state } = this.#store;
     const { id, layout } = opened.session;
     // Panels are built either to steer or to show.
-    if (state.readOnly || whyReadOnly(opened.session)) {
+    if (state.readOnly || opened.readOnly) {
       history[navigation](null, "", writeLink({ session: id }));
       return location.reload();
     }

@@ -5,6 +5,7 @@
 import * as rest from "../api/rest.js";
 import { History } from "../logic/history.js";
 import { FIRST_SETUP, setupOf } from "../logic/setup.js";
+import { whyReadOnly } from "./access.js";
 
 /**
  * Open a link's session or, if the server does not have it, a new one from the link's setup.
@@ -35,7 +36,11 @@ export async function create(setup) {
  */
 export async function load(session, setup) {
   const { id, layout, current, changes } = session;
-  const [surfaces, points] = await Promise.all([rest.getSurfaces(id), rest.getPoints(id)]);
+  const [surfaces, points, readOnly] = await Promise.all([
+    rest.getSurfaces(id),
+    rest.getPoints(id),
+    whyReadOnly(session),
+  ]);
   const history = new History(layout.outputs.length, layout.rows);
   const { axes } = surfaces;
   return {
@@ -55,5 +60,6 @@ export async function load(session, setup) {
     chosen: { layer: 0, unit: 0 },
     root: id,
     made: false,
+    readOnly,
   };
 }

@@ -8,7 +8,7 @@ import { readLink } from "../logic/setup.js";
 import { Store } from "../store.js";
 import { h } from "../ui/dom.js";
 import { onThemeChange, readPalette } from "../ui/theme.js";
-import { forWatching, whyReadOnly } from "./access.js";
+import { forWatching } from "./access.js";
 import { Driver } from "./driver.js";
 import { tendRuns } from "./leaving.js";
 import { recall, rememberOnLeaving } from "./memory.js";
@@ -41,7 +41,7 @@ export async function open() {
     me.session ? [] : everything("datasets", isTeacher() ? { workspace: "owner" } : {}),
     openLink(link),
   ]);
-  const readOnly = whyReadOnly(opened.session);
+  const { readOnly } = opened;
   const graphics = findGraphics();
   const asked = readShowing(location.search);
   const showing = readOnly ? forWatching(asked) : asked;
@@ -55,7 +55,6 @@ export async function open() {
     catalogue,
     problems,
     datasets,
-    readOnly,
     inSight: new Set(),
     editing: false,
     graphics,

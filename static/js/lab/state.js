@@ -28,6 +28,7 @@
  * @property {import("../logic/naming.js").UnitPlace} chosen The unit that the inspector is about.
  * @property {string} root The session that this one branched from at first, or else itself.
  * @property {boolean} made Whether the Lab made it from its setup alone.
+ * @property {string | null} readOnly Why it can only be watched, if so.
  */
 
 /**
@@ -43,7 +44,6 @@
  * @property {api.Catalogue} catalogue
  * @property {api.Problem[]} problems
  * @property {Dataset[]} datasets
- * @property {string | null} readOnly Why the run can only be watched, if so.
  * @property {Set<string>} inSight The panels that are on the screen.
  * @property {boolean} editing Whether clicks on a curve change its points.
  * @property {"connecting" | "live" | "offline"} connection
