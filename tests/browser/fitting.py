@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.lab import Lab
@@ -109,14 +108,3 @@ class Fitting(Lab):
     def csv_of(self, action):
         text = self.download(action).path().read_text("utf-8-sig")
         return list(csv.DictReader(text.splitlines()))
-
-    def overflow(self):
-        self.painted()
-        return self.page.evaluate("document.documentElement.scrollWidth - innerWidth")
-
-    def serious_findings(self):
-        return [
-            (violation["id"], [node["html"] for node in violation["nodes"]])
-            for violation in Axe().run(self.page).response["violations"]
-            if violation["impact"] in ("serious", "critical")
-        ]

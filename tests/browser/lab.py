@@ -4,10 +4,15 @@ import csv
 import json
 from urllib.parse import parse_qs, urlencode, urlsplit
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 LAPTOP = {"width": 1366, "height": 768}
 PATIENCE_MS = 20_000
+OVERFLOW = """() => {
+    const { scrollWidth, clientWidth, scrollHeight, clientHeight } = document.documentElement;
+    return [scrollWidth - clientWidth, scrollHeight - clientHeight];
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -112,6 +117,20 @@ class Lab:
             "async () => { for (let i = 0; i < 8; i++) await new Promise(requestAnimationFrame); }"
         )
 
+    def overflow(self, width=None):
+        """How far the page scrolls sideways, on a screen of this width if one is given."""
+        if width:
+            self.page.set_viewport_size({"width": width, "height": 800})
+        self.painted()
+        return self.page.evaluate(OVERFLOW)[0]
+
+    def serious_findings(self):
+        return [
+            (violation["id"], [node["html"] for node in violation["nodes"]])
+            for violation in Axe().run(self.page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+        ]
+
     def pixels(self, card):
         self.painted()
         canvases = self.card(card).locator("canvas")
@@ -153,3 +172,19 @@ class Lab:
 
     def table(self, card):
         return list(csv.DictReader(self.save(card, "CSV").read_text("utf-8").splitlines()))
+
+
+class Framed(Lab):
+    """The Lab inside the open step."""
+
+    def __init__(self, outer):
+        frame = outer.page.locator("iframe").element_handle().content_frame()
+        frame.set_default_timeout = lambda _: None  # a frame has its page's
+        super().__init__(frame, outer.server)
+        self.page.locator(".lab").wait_for()
+
+    @property
+    def path(self):
+        """After a switch the address has only a setup, until its session is made."""
+        self.until(lambda: "session=" in self.page.evaluate("location.hash"))
+        return super().path

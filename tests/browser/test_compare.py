@@ -4,11 +4,9 @@ import json
 from urllib.parse import urlencode
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.lab import link
-from tests.browser.test_layout import OVERFLOW
+from tests.browser.lab import OVERFLOW, link
 from tests.server import eventually
 
 GAINS = {"trainer.gain_hidden": [0.01, 0.1], "trainer.gain_output": [0.001, 0.003, 1.0]}
@@ -37,12 +35,8 @@ def started(lab, button):
 
 def assert_usable(lab):
     assert lab.page.evaluate(OVERFLOW) == [0, 0]
-    violations = Axe().run(lab.page).response["violations"]
-    assert [each["id"] for each in violations if each["impact"] in ("serious", "critical")] == []
-    for width in (820, 360):
-        lab.page.set_viewport_size({"width": width, "height": 800})
-        lab.painted()
-        assert lab.page.evaluate(OVERFLOW)[0] == 0, width
+    assert lab.serious_findings() == []
+    assert [lab.overflow(width) for width in (820, 360)] == [0, 0]
 
 
 def test_a_cell_opens_the_run_that_it_shows(new_lab):

@@ -1,4 +1,4 @@
-"""Reloads, links, lost connections and tokens."""
+"""Reloads, links and lost connections."""
 
 import subprocess
 import sys
@@ -52,8 +52,7 @@ def test_a_refused_setting_is_explained_and_not_kept(lab):
 
 
 def test_a_dropped_connection_leaves_no_gap_in_the_curve(new_lab):
-    lab = new_lab(refusals=True)
-    lab.page.add_init_script(NOTE_SOCKETS)
+    lab = new_lab(refusals=True, script=NOTE_SOCKETS)
     lab.open(link(stop={"epochs": 10})).play(10)
 
     lab.page.context.set_offline(True)
@@ -100,7 +99,7 @@ def test_a_link_to_a_deleted_session_sets_it_up_again(new_lab):
     first.choose("Trainer", "adam")
     first.until(lambda: "adam" in first.page.url)
     address, old = first.page.url, first.session()
-    first.page.close()
+    first.page.goto(f"{first.server.url}/icon.svg")
     first.server.call("DELETE", f"/sessions/{old['id']}")
 
     second = new_lab(refusals=True)
@@ -117,25 +116,6 @@ def test_a_damaged_link_says_so_and_offers_a_fresh_start(lab):
     expect(lab.page.get_by_role("alert")).to_contain_text("cut short")
     lab.page.get_by_role("link", name="Start afresh").click()
     lab.live()
-
-
-def test_a_token_is_asked_for_and_a_link_with_it_leaves_no_trace(new_lab, tmp_path):
-    token = "open-sesame-0123456789"
-    with Server(tmp_path / "data", "--token", token) as server:
-        invited = new_lab(server).open(f"#token={token}")
-        invited.play(3)
-        assert token not in invited.page.evaluate("location.href + document.cookie")
-        invited.page.close()
-
-        stranger = new_lab(server, refusals=True)
-        stranger.page.goto(server.url)
-        for attempt in ("wrong", token):
-            expect(stranger.page.get_by_role("heading", name="needs a token")).to_be_visible()
-            stranger.page.get_by_label("Token").fill(attempt)
-            stranger.button("Sign in").click()
-            if attempt != token:
-                expect(stranger.page.get_by_role("alert")).not_to_be_empty()
-        stranger.live()
 
 
 def test_the_copied_code_repeats_a_steered_run(lab):

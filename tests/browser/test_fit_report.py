@@ -114,19 +114,18 @@ def test_any_row_of_the_leaderboard_can_be_kept(report, study):
     expect(report.summary).to_contain_text("±0.0")
 
 
-@pytest.mark.parametrize(("theme", "width"), [("light", 1366), ("dark", 360)])
-def test_the_page_is_accessible_fits_its_screen_and_prints_light(new_lab, study, theme, width):
-    report = Fitting(new_lab(color_scheme=theme))
-    report.page.set_viewport_size({"width": width, "height": 800})
-    report.visit(f"study={study['id']}").reported()
+def test_the_page_is_accessible_fits_its_screen_and_prints_light(lab, study):
+    report = Fitting(lab).visit(f"study={study['id']}").reported()
     for fold in report.page.locator("summary").all():
         fold.click()
     expect(report.button("Make row 2 the header")).to_be_visible()
-    assert report.serious_findings() == []
-    assert report.overflow() == 0
+    for theme, width in (("light", 1366), ("dark", 360)):
+        report.page.emulate_media(color_scheme=theme)
+        assert report.overflow(width) == 0
+        assert report.serious_findings() == []
 
-    report.page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(report.card("Table")).to_be_hidden()
-    expect(report.card("Report")).to_have_css("background-color", "rgb(255, 255, 255)")
-    report.page.evaluate("dispatchEvent(new Event('afterprint'))")
-    expect(report.card("Table")).to_be_visible()
+        report.page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        expect(report.card("Table")).to_be_hidden()
+        expect(report.card("Report")).to_have_css("background-color", "rgb(255, 255, 255)")
+        report.page.evaluate("dispatchEvent(new Event('afterprint'))")
+        expect(report.card("Table")).to_be_visible()

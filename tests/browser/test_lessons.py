@@ -4,11 +4,9 @@ import json
 from functools import partial
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab
-from tests.browser.test_layout import OVERFLOW
+from tests.browser.lab import OVERFLOW, Framed
 from tests.lessons.files import SAMPLE, edited
 
 
@@ -18,37 +16,12 @@ def visit(lab, lesson="", step=""):
     return lab.page
 
 
-class Framed(Lab):
-    """The Lab inside the open step."""
-
-    def __init__(self, outer):
-        frame = outer.page.locator("iframe").element_handle().content_frame()
-        frame.set_default_timeout = lambda _: None  # a frame has its page's
-        super().__init__(frame, outer.server)
-        self.page.locator(".lab").wait_for()
-
-    @property
-    def path(self):
-        """After a switch the address has only a setup, until its session is made."""
-        self.until(lambda: "session=" in self.page.evaluate("location.hash"))
-        return super().path
-
-
 def link(page, name):
     return page.get_by_role("link", name=name, exact=True)
 
 
 def title(page):
     return page.get_by_role("heading", level=2).first
-
-
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    return [
-        (violation["id"], [node["html"] for node in violation["nodes"]])
-        for violation in violations
-        if violation["impact"] in ("serious", "critical")
-    ]
 
 
 @pytest.fixture
@@ -191,22 +164,22 @@ def test_a_teacher_uploads_downloads_and_deletes_and_text_stays_text(new_lab, tm
     expect(page.get_by_role("alert")).to_have_text("There is no lesson 'gone'.")
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_it_fits_every_screen_and_axe_finds_nothing_serious(new_lab, theme):
-    lab = new_lab(color_scheme=theme)
+def test_it_fits_every_screen_and_axe_finds_nothing_serious_in_either_theme(lab):
+    def assert_accessible():
+        for theme in ("dark", "light"):
+            page.emulate_media(color_scheme=theme)
+            assert lab.serious_findings() == [], theme
+
     page = visit(lab)
-    assert serious_findings(page) == []
+    assert_accessible()
     visit(lab, "bumps", "staircase")
     inner = Framed(lab)
     page.get_by_label("That good weights exist").check()
     lab.button("Check").click()
-    assert serious_findings(page) == []
+    assert_accessible()
     assert inner.page.evaluate(OVERFLOW) == [0, 0]
 
     background = "getComputedStyle(document.body).backgroundColor"
     lab.button("Switch between light and dark").click()
     lab.until(lambda: inner.page.evaluate(background) == page.evaluate(background))
-    for width in (820, 360):
-        page.set_viewport_size({"width": width, "height": 800})
-        lab.painted()
-        assert page.evaluate(OVERFLOW)[0] == 0
+    assert [lab.overflow(width) for width in (820, 360)] == [0, 0]

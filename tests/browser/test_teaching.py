@@ -2,11 +2,9 @@
 
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.lab import link
-from tests.browser.test_layout import OVERFLOW
+from tests.browser.lab import OVERFLOW, link
 from tests.server import Server
 
 # The lecture's §4.3, but for the last output weight, which is −0.3 there.
@@ -29,19 +27,11 @@ def headline(lab):
     return [number(text) for text in lab.page.locator(".readings .value").all_inner_texts()]
 
 
-def assert_accessible(lab):
-    lab.painted()
-    violations = Axe().run(lab.page).response["violations"]
-    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
-
-
 def assert_usable(lab):
-    assert_accessible(lab)
-    assert lab.page.evaluate(OVERFLOW) == [0, 0]
-    lab.page.set_viewport_size({"width": 360, "height": 800})
     lab.painted()
-    assert lab.page.evaluate(OVERFLOW)[0] == 0
+    assert lab.serious_findings() == []
+    assert lab.page.evaluate(OVERFLOW) == [0, 0]
+    assert lab.overflow(360) == 0
 
 
 def test_the_timeline_shows_a_past_epoch_and_a_change_there_branches(lab):
@@ -91,7 +81,8 @@ def test_the_inspector_steps_a_pattern_and_its_sliders_act_at_once(lab):
     assert lab.session()["epoch"] == 0
     assert_usable(lab)
     lab.page.emulate_media(color_scheme="dark")
-    assert_accessible(lab)
+    lab.painted()
+    assert lab.serious_findings() == []
 
 
 def test_the_landscape_is_the_error_bowl_and_a_click_moves_the_weights(new_lab):

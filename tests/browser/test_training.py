@@ -1,5 +1,7 @@
 """Playing and steering the lecture's example."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -146,6 +148,26 @@ def test_held_out_errors_are_drawn_in_the_unit_of_the_training_error(lab):
     for unit, expected in {"MSE": means, "SSE": 160 * means, "J": means.sum(axis=1) / 4}.items():
         lab.view("Learning curves", unit)
         assert lab.curve()[5] == pytest.approx(expected.ravel(), rel=THREE_DIGITS)
+
+
+def test_the_server_is_asked_only_for_what_is_in_sight_and_has_changed(lab):
+    def asked_while(epochs):
+        """The parts that each call asks for while the run goes on that long."""
+        lab.painted()
+        lab.page.evaluate("performance.clearResourceTimings()")
+        lab.reach(lab.epoch + epochs)
+        calls = lab.page.evaluate("performance.getEntriesByType('resource').map((c) => c.name)")
+        return [re.findall(r"show=(\w+)", call) for call in calls]
+
+    still = {"kind": "backprop", "gain_hidden": 1e-9, "gain_output": 1e-9}
+    lab.open(link(data={"problem": "sine"}, trainer=still, pace=30)).play(10)
+    assert len(asked_while(30)) <= 1
+
+    lab.overflow(360)  # which leaves the weights below the fold
+    lab.server.call("PATCH", lab.path, {"trainer": {"gain_hidden": 0.001, "gain_output": 0.001}})
+    lab.until(lambda: ["points"] in asked_while(10))
+    lab.card("Weights").scroll_into_view_if_needed()
+    lab.until(lambda: ["units"] in asked_while(10))
 
 
 def test_a_long_history_is_thinned_without_losing_a_spike(lab):

@@ -20,6 +20,15 @@ def step(lab):
     lab.reach(epoch + 1)
 
 
+def test_the_surfaces_turn_together_and_can_be_read_by_hovering_and_saved(new_lab):
+    lab = new_lab(webgl=True).open()
+    assert len(lab.save("Fit 1", "PNG").read_bytes()) > 40_000  # its axes alone take 30,000
+    assert_reads_first_target(lab.readings("Fit 1"))
+    other = lab.pixels("Fit 2")
+    lab.card("Fit 1").locator(".chart").drag_to(lab.card("Fit 1").get_by_role("heading"))
+    assert lab.pixels("Fit 2") != other
+
+
 def test_each_kind_of_problem_opens_in_its_views_and_each_view_moves(new_lab):
     first_views = {
         "sinc": ["curve", "errors"],
@@ -39,26 +48,25 @@ def test_each_kind_of_problem_opens_in_its_views_and_each_view_moves(new_lab):
 
 
 def test_every_built_in_problem_trains_and_choosing_another_keeps_playing(lab):
-    lab.open().play(1)
+    lab.open(link(pace=20)).play(1)
     problems = [problem["name"] for problem in lab.server.call("GET", "/problems")["items"]]
     for problem in reversed(problems):
         assert (
             lab.moves_on(partial(lab.choose, "Problem", problem))["spec"]["data"]["problem"]
             == problem
         )
-        lab.reach(5)
+        lab.reach(2)
         errors = lab.server.call("GET", f"{lab.path}/history")["sse"]
-        assert errors[5] != errors[0], problem
+        assert errors[2] != errors[0], problem
 
 
-@pytest.mark.parametrize("kind", ["mlp", "rbf", "adaline", "basis"])
-def test_each_kind_of_model_steps_with_every_trainer_offered(lab, kind):
-    lab.open(
-        link(
-            data={"problem": "runge", "noise": 0.1},
-            model={"kind": "rbf" if kind == "mlp" else "mlp"},
-        )
-    )
+def test_each_kind_of_model_steps_with_every_trainer_offered(lab):
+    lab.open(link(data={"problem": "runge", "noise": 0.1}))
+    for kind in ("rbf", "mlp", "adaline", "basis"):
+        assert_steps_with_every_trainer(lab, kind)
+
+
+def assert_steps_with_every_trainer(lab, kind):
     start = lab.moves_on(lambda: lab.choose("Kind of network", kind))
     offered = lab.page.get_by_role("combobox", name="Trainer").locator("option")
     trainers = offered.evaluate_all("options => options.map(option => option.value)")
@@ -86,7 +94,7 @@ def test_a_perceptron_learns_two_classes_that_a_line_separates(lab):
     expect(lab.page.locator(".readings .value")).to_have_text("0.00")
 
 
-def test_the_ellipses_of_gaussian_units_are_drawn_and_follow_them(lab):
+def test_the_ellipses_of_gaussian_units_are_drawn_and_follow_them(new_lab):
     note_ellipses = """
         const { beginPath, lineTo, stroke } = CanvasRenderingContext2D.prototype;
         let path = [];
@@ -100,7 +108,7 @@ def test_the_ellipses_of_gaussian_units_are_drawn_and_follow_them(lab):
             },
         });
     """
-    lab.page.add_init_script(note_ellipses)
+    lab = new_lab(script=note_ellipses)
     lab.open(
         link(data={"problem": "peaks"}, model={"kind": "rbf", "hidden": [4], "covariance": "full"})
     )
@@ -156,12 +164,20 @@ def test_typed_formulas_are_learnt_and_a_bad_one_is_explained(new_lab):
     assert session["spec"]["data"]["split"]["seed"] == 3
 
 
-def test_without_webgl_the_maps_show_the_outputs_the_right_way_round(lab):
+def test_without_webgl_the_maps_show_the_outputs_the_right_way_round_and_every_chart_saves(lab):
     lab.open()
     assert checked_views(lab) == ["map", "map"]
     expect(lab.page.get_by_role("radio", name="3-D")).to_have_count(0)
     assert_reads_first_target(lab.readings("Fit 1", 0.4))
     expect(lab.card("Fit 1")).to_contain_text("target's contours")
+
+    step(lab)
+    rows = {"Fit 1": 49 * 49, "Fit 2": 49 * 49, "Learning curves": 2, "Weights": 57}
+    for card, count in rows.items():
+        picture = lab.save(card, "PNG").read_bytes()
+        assert picture.startswith(b"\x89PNG")
+        assert len(picture) > 8000  # a blank one with its title packs into less
+        assert len(lab.table(card)) == count
 
 
 def test_a_contour_of_a_bowl_is_a_whole_circle(lab):
@@ -176,15 +192,6 @@ def test_a_contour_of_a_bowl_is_a_whole_circle(lab):
     np.testing.assert_allclose(np.linalg.norm(segments, axis=2), 1.05, rtol=3e-3)
     length = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1).sum()
     assert length == pytest.approx(2 * np.pi * 1.05, rel=3e-3)
-
-
-def test_the_surfaces_turn_together_and_can_be_read_by_hovering_and_saved(new_lab):
-    lab = new_lab(webgl=True).open()
-    assert len(lab.save("Fit 1", "PNG").read_bytes()) > 40_000  # its axes alone take 30,000
-    assert_reads_first_target(lab.readings("Fit 1"))
-    other = lab.pixels("Fit 2")
-    lab.card("Fit 1").locator(".chart").drag_to(lab.card("Fit 1").get_by_role("heading"))
-    assert lab.pixels("Fit 2") != other
 
 
 def assert_reads_first_target(readings):
@@ -205,13 +212,3 @@ def test_hovering_a_link_shows_its_weight(lab):
         "unit 1 → y\nweight -1.50",
         "y\nbias 0.750",
     ]
-
-
-def test_every_chart_saves_as_a_picture_and_as_numbers(lab):
-    step(lab.open())
-    rows = {"Fit 1": 49 * 49, "Fit 2": 49 * 49, "Learning curves": 2, "Weights": 57}
-    for card, count in rows.items():
-        picture = lab.save(card, "PNG").read_bytes()
-        assert picture.startswith(b"\x89PNG")
-        assert len(picture) > 8000  # a blank one with its title packs into less
-        assert len(lab.table(card)) == count

@@ -19,7 +19,7 @@ export function handInStrip(lesson, bench) {
   /** @param {Handin | undefined} last */
   function show(last) {
     status.replaceChildren(last ? `Handed in ${moment(last.created)}` : "Not handed in yet");
-    if (last?.session) status.append(" · ", runLink(last.session, "See the run"));
+    if (last?.session) status.append(" ", runLink(last.session, "See the run"));
   }
   everything("handins", { lesson: lesson.id }).then(
     ([last]) => show(last),
