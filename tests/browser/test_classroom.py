@@ -1,4 +1,4 @@
-"""Joining, handing in, the Class page, read-only links and a student's share, under a path prefix."""
+"""Joining, handing in, the Class page, read-only links and limits, all under a path prefix."""
 
 import csv
 import socket

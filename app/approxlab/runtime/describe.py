@@ -33,6 +33,7 @@ class Status(TypedDict):
 class Summary(Status):
     id: str
     created: str
+    workspace_id: str
     frozen: bool
     epoch: int
     sse: list[float]
@@ -94,6 +95,7 @@ def _summary(live: Live, data: Json, model: Json) -> Summary:
     return {
         "id": record.id,
         "created": record.created,
+        "workspace_id": live.workspace,
         "frozen": live.frozen,
         **status(live),
         "epoch": snapshot.epoch,

@@ -59,6 +59,13 @@ export async function admit(given) {
 function watch(token, session, again) {
   // Otherwise the cookie of one's own workspace would speak for this tab.
   presentToken(token);
+  // Its socket may be open by that cookie too, and then a revocation does not close it.
+  addEventListener("focus", () =>
+    whoIs(token).then(
+      ({ role }) => role === "viewer" || location.reload(),
+      (error) => hasStatus(error, 401) && location.reload(),
+    ),
+  );
   if (again) return;
   tab.save(`shared:${session}`, token);
   history.replaceState(null, "", `?${new URLSearchParams({ shared: session })}`);

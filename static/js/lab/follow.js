@@ -92,6 +92,7 @@ export function follow(store, { route, keys, query, take, restMs }) {
       answered = isCurrent() ? key : "";
       if (answered) take(answer, asked);
     } catch (error) {
+      if (me.role === "viewer" && hasStatus(error, 401)) location.reload();
       // The stream reports a lost server or session, and the next turn tries again.
       failed = !hasStatus(error, 422);
       if (!failed) answered = key;

@@ -105,11 +105,28 @@ export class Sweeper {
     const { wanted } = this.store.state;
     const discarded = this.#discard();
     remember(this.#name, null);
-    this.#follow(wanted, () => discarded.then(() => api.startSweep(wanted)));
+    this.#follow(wanted, () => discarded.then(() => this.#startWhenAble(wanted)));
+  }
+
+  /** @param {Plan} plan */
+  async #startWhenAble(plan) {
+    const turn = this.#turn;
+    for (;;) {
+      try {
+        return await api.startSweep(plan);
+      } catch (error) {
+        if (!isCrowded(error) || turn !== this.#turn) throw error;
+        this.store.set({ complaint: `${reason(error)} This starts as soon as there is room.` });
+        await sleep(RETRY_MS);
+        if (turn !== this.#turn) throw error;
+      }
+    }
   }
 
   stop() {
-    this.#tell("stop");
+    if (this.store.state.sweep) return this.#tell("stop");
+    this.#turn++;
+    this.store.set({ busy: false, complaint: "" });
   }
 
   async keep() {
@@ -159,7 +176,7 @@ export class Sweeper {
     try {
       let sweep = await begin();
       if (turn !== this.#turn) return this.#discard(sweep);
-      this.store.set({ plan: plan ?? sweep.request, sweep });
+      this.store.set({ plan: plan ?? sweep.request, sweep, complaint: "" });
       for (let cursor = 0; sweep.state === "running" || runs.length < sweep.done; ) {
         try {
           const latest = await api.getSweep(sweep.id, runs.length < sweep.done ? 0 : POLL_SECONDS);
@@ -180,8 +197,7 @@ export class Sweeper {
       }
       this.store.set({ busy: false, complaint: sweep.message ?? "" });
     } catch (error) {
-      const way = isCrowded(error) ? " A map, a race and an auto-fit each count, in any tab." : "";
-      if (turn === this.#turn) this.store.set({ busy: false, complaint: reason(error) + way });
+      if (turn === this.#turn) this.store.set({ busy: false, complaint: reason(error) });
     }
   }
 }
