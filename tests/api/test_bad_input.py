@@ -95,6 +95,15 @@ def test_unknown_places_and_bodies_that_are_not_json_are_explained(server):
     assert "application/json" in detail(server.api.post("/sessions", data={"seed": 1}), 415)
 
 
+@pytest.mark.parametrize("body", ['{"pace": NaN}', '{"seed": 1,}', '{"seed": -1}'])
+def test_a_long_body_is_refused_in_the_same_words_as_a_short_one(server, body):
+    short, long = (
+        detail(server.api.post("/sessions", content=body + padding, headers=JSON))
+        for padding in ("", " " * 20_000)
+    )
+    assert long == short
+
+
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_body_past_the_limit_is_refused(server, chunked):
     body = b" " * 16_000_001

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from approxlab.api.paging import Listing, Page
 from approxlab.api.replies import reply
+from approxlab.api.routes import QuickRoute
 from approxlab.api.services import AllDatasets, AllSessions, Mine
 from approxlab.runtime.describe import Resource, Summary, resource, summary
 from approxlab.runtime.ledger import Listed
@@ -16,7 +17,7 @@ from approxlab.schema import Json
 from approxlab.training.spec import Epoch, Request
 from approxlab.training.timeline import Patch
 
-router = APIRouter(prefix="/sessions", tags=["sessions"])
+router = APIRouter(prefix="/sessions", tags=["sessions"], route_class=QuickRoute)
 
 
 class ListedSession(Summary, Listed):

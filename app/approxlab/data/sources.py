@@ -105,10 +105,6 @@ class Source(Strict):
     def observations(self) -> Observations:
         return self.examples.observations
 
-    def dump(self) -> Json:
-        """The settings, as a request's `data` would give them."""
-        return self.model_dump()
-
     def usual_split(self) -> Split | None:
         """Too few different rows cannot spare any."""
         data = self.examples.observations
@@ -234,9 +230,6 @@ class Rows(Source):
         rows, inputs, outputs = len(self.x), len(self.x[0]), len(self.y[0])
         limits.check("max_inline_cells", rows * (inputs + outputs), "values in x and y")
         return rows, inputs, outputs
-
-    def dump(self) -> Json:
-        return self.model_dump(exclude={"x", "y"}) | {"x": self.x, "y": self.y}  # not copied
 
     def make(self) -> Examples:
         return Examples.measured(np.array(self.x).T, np.array(self.y).T)

@@ -81,23 +81,25 @@ STARTS: dict[StartName, Start] = {
 def clustered(network: Network, table: Array, width: float, rng: Generator) -> Array:
     """An RBF network's centres from k-means, widths from their spacing, then a linear solve."""
     from scipy.cluster.vq import kmeans2  # slow to import, and seldom needed
+    from scipy.spatial import KDTree
 
     layer = network.layers[0]
     assert isinstance(layer, GaussianLayer)
     sample = table[:, rng.permutation(table.shape[1])[: max(2000, 20 * layer.units)]]
     points = sample[: layer.inputs].T
-    distinct = rng.permutation(np.unique(points, axis=0))
+    ordered = points[np.lexsort(points.T[::-1])]  # `unique` takes several times as long
+    distinct = rng.permutation(ordered[np.r_[True, np.diff(ordered, axis=0).any(axis=1)]])
     extent = float(np.linalg.norm(np.ptp(points, axis=0))) or 1.0
     centres = np.resize(distinct, (layer.units, layer.inputs))
     if len(distinct) > layer.units:
         with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its centre
-            centres = kmeans2(points, centres, iter=15, minit="matrix")[0]
+            centres = kmeans2(points.copy(), centres, 15, minit="matrix", check_finite=False)[0]
     else:  # units on the same spot would get the same gradient for ever
         centres[len(distinct) :] += rng.normal(0, 0.1 * extent, centres[len(distinct) :].shape)
     spacing = np.full(layer.units, extent / 2)
-    for unit, centre in enumerate(centres if layer.units > 1 else ()):
-        nearest = np.sort(np.linalg.norm(centres - centre, axis=1))[1:3]
-        spacing[unit] = max(nearest.mean(), 1e-3 * extent)
+    if layer.units > 1:
+        nearest = np.asarray(KDTree(centres).query(centres, min(3, layer.units))[0])[:, 1:]
+        spacing = np.maximum(nearest.mean(axis=1), 1e-3 * extent)
     weights = np.zeros(network.size)
     hidden, output = network.matrices(weights)
     hidden[:, : layer.inputs] = centres

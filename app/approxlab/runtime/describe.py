@@ -78,14 +78,13 @@ def curves(layout: Layout, errors: Array) -> dict[str, Array]:
 def resource(live: Live) -> Resource:
     changes = [change.dump() for change in live.record.timeline.changes]
     setup = live.record.setup
-    return {**_summary(live, setup.data, setup.model), "changes": changes}
+    return {**_summary(live, setup.whole_data, setup.model), "changes": changes}
 
 
 def summary(live: Live) -> Summary:
     """Without the parts that can be large."""
     setup = live.record.setup
-    data = {name: value for name, value in setup.data.items() if name not in ("x", "y")}
-    return _summary(live, data, setup.model | {"weights": None})
+    return _summary(live, setup.data, setup.model | {"weights": None})
 
 
 def _summary(live: Live, data: Json, model: Json) -> Summary:

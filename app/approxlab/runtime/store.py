@@ -17,7 +17,6 @@ from approxlab.arrays import Array
 from approxlab.runtime.format import FORMAT, schema
 from approxlab.runtime.refusals import NotFound
 from approxlab.schema import Refused
-from approxlab.trainers.method import Shape
 from approxlab.training.snapshot import Snapshot, StopReason
 from approxlab.training.spec import Setup
 from approxlab.training.timeline import Change, Controls, Timeline
@@ -155,11 +154,10 @@ class Store:
             Change(epoch, orjson.loads(patch), Controls.load(orjson.loads(controls)))
             for epoch, patch, controls in self._db.execute(log, (id,))
         )
-        parts = orjson.loads(setup)
         return Record(
             id,
             created,
-            Setup(**parts | {"shape": Shape(**parts["shape"])}),
+            Setup.unpack(setup),
             Timeline(Controls.load(orjson.loads(start)), changes),
             Snapshot.unpack(snapshot),
             cost,
@@ -169,7 +167,7 @@ class Store:
         )
 
     def add(self, record: Record) -> None:
-        row = (record.id, record.created, orjson.dumps(record.setup))
+        row = (record.id, record.created, record.setup.pack())
         self._db.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
         self.save_head(record)
         self.save_changes(record, 0)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 import orjson
@@ -23,6 +23,7 @@ from approxlab.training.task import Task, build_task
 from approxlab.training.timeline import Controls, Pace, Rules, Timeline
 
 Epoch = Annotated[int, Field(ge=0, lt=2**53)]
+ROWS = ("x", "y")  # the fields of `data` that can be large
 
 
 class Scheduled(Strict):
@@ -62,15 +63,38 @@ class Layout(TypedDict):
 class Setup:
     """The part of a session that never changes."""
 
-    data: Json
+    data: Json  # without the rows
+    rows: dict[str, bytes]  # any that were given outright, as JSON, so that passing them on is free
     model: Json
     seed: int
     shape: Shape
     layout: Layout
 
+    @property
+    def whole_data(self) -> Json:
+        """With the rows, for `orjson` to write."""
+        return _with_rows(self.data, self.rows)
+
     def blueprint(self) -> bytes:
         """All that a task is built from, in a form that can key a cache."""
-        return _blueprint(self.data, self.model)
+        return _blueprint(self.whole_data, self.model)
+
+    def pack(self) -> bytes:
+        parts = vars(self) | {"data": self.whole_data}
+        del parts["rows"]
+        return orjson.dumps(parts)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        parts = orjson.loads(packed)
+        rows = {
+            name: orjson.dumps(parts["data"].pop(name)) for name in ROWS if name in parts["data"]
+        }
+        return cls(**parts | {"rows": rows, "shape": Shape(**parts["shape"])})
+
+
+def _with_rows(data: Json, rows: dict[str, bytes]) -> Json:
+    return data | {name: orjson.Fragment(written) for name, written in rows.items()}
 
 
 def _blueprint(data: Json, model: Json) -> bytes:
@@ -113,8 +137,9 @@ class Tasks:
 def resolve(tasks: Tasks, request: Request) -> tuple[Setup, Timeline, Snapshot]:
     source = tasks.source(request.data)
     model = _model(request, source, tasks.limits)
-    data = source.dump()
-    task = tasks.find(_blueprint(data, model.model_dump()), (source, model))
+    data = source.model_dump(exclude=set(ROWS))
+    rows = {name: orjson.dumps(value) for name, value in source if name in ROWS}
+    task = tasks.find(_blueprint(_with_rows(data, rows), model.model_dump()), (source, model))
     weights = model.start(task.network, task.tables["train"], request.seed)
     snapshot = first_snapshot(task, weights)
     if not np.isfinite([*snapshot.errors, snapshot.lowest, *weights]).all():
@@ -126,6 +151,7 @@ def resolve(tasks: Tasks, request: Request) -> tuple[Setup, Timeline, Snapshot]:
     timeline = first_timeline(request, _usual_kind(request.trainer, source, rules), rules)
     setup = Setup(
         data | {"scale": task.scaled},
+        rows,
         model.model_dump(),
         request.seed,
         rules.shape,
@@ -161,7 +187,8 @@ def _usual_kind(given: Json, source: Source, rules: Rules) -> str:
         preferred.insert(0, "bayes")
     elif source.is_lecture:
         preferred.insert(0, "backprop")
-    suitable = [kind for kind in (*preferred, *TRAINERS) if kind in rules.kinds] or preferred
+    able = rules.kinds
+    suitable = [kind for kind in (*preferred, *TRAINERS) if kind in able] or preferred
     knowing = (kind for kind in suitable if given.keys() <= TRAINERS[kind].model_fields.keys())
     return next(knowing, suitable[0])
 
