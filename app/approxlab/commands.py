@@ -14,6 +14,7 @@ from approxlab.data.tables import ReadOptions, Table, read_table
 from approxlab.library import fit_table, load, replacing
 from approxlab.results.tabular import write_predictions
 from approxlab.schema import Json, Refused
+from approxlab.training import study
 
 SHOWN_ROWS = 8
 
@@ -68,7 +69,7 @@ def fit(
     with replacing(output) as saved, Progress(*columns, console=err, transient=True) as progress:
         task = progress.add_task("")
 
-        def watch(done: int, total: int, shown: Json) -> None:
+        def watch(done: int, total: int, shown: study.Progress) -> None:
             best = "".join(f"; best RMSE {_errors(row)}" for row in shown["leaderboard"][:1])
             progress.update(task, completed=done, total=total, description=shown["stage"] + best)
 
@@ -79,11 +80,11 @@ def fit(
     out.print(f"Saved {output}. Its inputs are {', '.join(model.inputs)}.")
 
 
-def _errors(row: Json) -> str:
+def _errors(row: study.Standing) -> str:
     return ", ".join("unknown" if error is None else f"{error:.4g}" for error in row["rmse"])
 
 
-def _print_report(report: Json, outcome: Json) -> None:
+def _print_report(report: Json, outcome: study.Progress) -> None:
     out.print(report["summary"], style="bold")
     out.print(report["split"]["description"])
     for target in (each for each in report["targets"] if "rmse" in each):

@@ -13,11 +13,12 @@ import numpy as np
 from approxlab.arrays import Array, Flags
 from approxlab.data.tables import Table, save_table, table_from_columns, table_from_xy
 from approxlab.results import exports
-from approxlab.results.explore import Optimise
+from approxlab.results.explore import Optimise, Optimum
 from approxlab.results.model import Model
 from approxlab.results.tabular import read_columns
 from approxlab.schema import Json, Limits, parse
 from approxlab.schema import Refused as Refused
+from approxlab.training.study import Progress
 
 
 class Fitted:
@@ -59,7 +60,7 @@ class Fitted:
 
     def optimise(
         self, goal: str | float = "maximise", target: str | None = None, fixed: Json | None = None
-    ) -> Json:
+    ) -> Optimum:
         """The inputs, near the data, that maximise or minimise a target or give it this value."""
         question = {"goal": goal, "target": target, "fixed": fixed or {}}
         return parse(Optimise, question).answer(self.model)
@@ -143,9 +144,9 @@ def fit_table(
     targets: Sequence[str] | None,
     split: Json | None,
     settings: Json,
-    watch: Callable[[int, int, Json], None] | None = None,
+    watch: Callable[[int, int, Progress], None] | None = None,
     scheduler: str | None = None,
-) -> tuple[Fitted, Json]:
+) -> tuple[Fitted, Progress]:
     """The model and the leaderboard. `watch` is told the calls done, their total and the rest."""
     from approxlab.runtime.local import run_study  # predicting needs none of this
     from approxlab.training.autofit.search import Autofit, AutofitRequest

@@ -1,13 +1,24 @@
 """How settings are declared and checked, and how bad input is refused."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    TypeAdapter,
+    ValidationError,
+)
 
 Json = dict[str, Any]
 Seed = Annotated[int, Field(ge=0, lt=2**53)]  # larger integers do not survive JavaScript
 Matrix = list[list[float]]
+Reading = float | None  # in a reply, a number that is not finite is null
 
 
 class Refused(Exception):
@@ -24,6 +35,21 @@ class Strict(BaseModel):
         allow_inf_nan=False,
         str_max_length=1_000_000,  # any bound also makes pydantic refuse broken Unicode
     )
+
+
+@dataclass(frozen=True)
+class Like:
+    """Tells OpenAPI the shape of a value that is checked elsewhere. It is free until asked for."""
+
+    shape: Any
+
+    def __get_pydantic_json_schema__(self, _: object, describe: GetJsonSchemaHandler) -> Json:
+        # In a union of one, a model keeps its name and its own settings.
+        return describe({"type": "union", "choices": [TypeAdapter(self.shape).core_schema]})
+
+
+def any_of(shapes: Iterable[type]) -> Like:
+    return Like(reduce(or_, shapes))
 
 
 def setting(default: Any, title: str, description: str, **rules: Any) -> Any:

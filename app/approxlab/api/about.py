@@ -1,12 +1,13 @@
 """Routes that describe the server: its health, problems and settings."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
+from typing_extensions import TypedDict
 
-from approxlab.api.paging import Paging
-from approxlab.api.replies import reply
+from approxlab.api.paging import Page, Paging
+from approxlab.api.replies import Reply, reply
 from approxlab.data.problems import PROBLEMS
 from approxlab.models.kinds import MODELS
 from approxlab.schema import Json
@@ -16,15 +17,33 @@ from approxlab.training.timeline import Stop
 router = APIRouter(tags=["server"])
 
 
-@router.get("/health")
+class ProblemSummary(TypedDict):
+    name: str
+    title: str
+    description: str
+    inputs: int
+    outputs: int
+    formulas: tuple[str, ...]
+    domain: tuple[tuple[float, float], ...]
+    samples: int
+    classes: bool
+
+
+class Catalogue(TypedDict):
+    models: dict[str, Json]
+    trainers: dict[str, Json]
+    stop: Json
+
+
+@router.get("/health", openapi_extra={"security": []})
 async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/problems", response_model=Json)
-async def problems(page: Annotated[Paging, Query()]) -> Response:
+@router.get("/problems")
+async def problems(page: Annotated[Paging, Query()]) -> Reply[Page[ProblemSummary]]:
     """The built-in problems."""
-    items = [
+    items: list[ProblemSummary] = [
         {
             "name": name,
             "title": problem.title,
@@ -42,7 +61,7 @@ async def problems(page: Annotated[Paging, Query()]) -> Response:
 
 
 @cache
-def _catalogue() -> dict[str, Any]:
+def _catalogue() -> Catalogue:
     return {
         "models": {kind: model.model_json_schema() for kind, model in MODELS.items()},
         "trainers": {kind: method.model_json_schema() for kind, method in TRAINERS.items()},
@@ -50,7 +69,7 @@ def _catalogue() -> dict[str, Any]:
     }
 
 
-@router.get("/catalogue", response_model=Json)
-async def catalogue() -> Response:
+@router.get("/catalogue")
+async def catalogue() -> Reply[Catalogue]:
     """The settings of each model and trainer, and the stop rules, as JSON Schemas."""
     return reply(_catalogue())

@@ -31,7 +31,8 @@ from approxlab.api.config import Config
 from approxlab.api.cookies import Cookies
 from approxlab.api.guard import Guard
 from approxlab.api.logs import RequestLog
-from approxlab.api.replies import PROBLEM, Problem, answer_errors
+from approxlab.api.openapi import describe
+from approxlab.api.replies import answer_errors
 from approxlab.runtime.datasets import Datasets
 from approxlab.runtime.format import OWNER
 from approxlab.runtime.handins import Handins
@@ -112,10 +113,11 @@ def create_app(config: Config, store: Store) -> FastAPI:
         redoc_url=None,
         lifespan=lifespan,
         swagger_ui_parameters={"validatorUrl": None},
-        responses={"4XX": {"model": Problem, "description": f"Refused, as {PROBLEM}"}},
+        separate_input_output_schemas=False,
     )
     app.state.ledger, app.state.links, app.state.cookies = ledger, links, cookies
     answer_errors(app)
+    describe(app)
     for routes in ROUTES:
         app.include_router(routes.router, prefix="/api/v1")
     for uploads in (datasets.uploads, models.uploads):

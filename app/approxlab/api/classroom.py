@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from approxlab.api.paging import Page, Paging
-from approxlab.api.replies import reply
+from approxlab.api.paging import Page, Paging, each_of
+from approxlab.api.replies import Reply, reply
 from approxlab.api.services import (
     AllLinks,
     AllSessions,
@@ -50,12 +50,12 @@ class Joining(Strict):
     name: str = Field(min_length=1, max_length=80)
 
 
-@router.get("/me", response_model=Me)
-async def me(caller: Caller, workspaces: AllWorkspaces) -> Response:
+@router.get("/me")
+async def me(caller: Caller, workspaces: AllWorkspaces) -> Reply[Me]:
     """What the token, or the cookie, gives access to."""
     own = workspaces.get(caller.workspace) if caller.workspace else None
-    facts = {"role": caller.role, "classroom": workspaces.links.classroom}
-    return reply(facts | {"workspace": own, "session": caller.session})
+    role, in_class = caller.role, workspaces.links.classroom
+    return reply({"role": role, "classroom": in_class, "workspace": own, "session": caller.session})
 
 
 @router.post("/login", status_code=204)
@@ -72,8 +72,8 @@ async def logout(request: Request, cookies: TheCookies) -> Response:
     return response
 
 
-@router.get("/storage", response_model=Storage)
-async def storage(ledger: TheLedger, mine: Mine) -> Response:
+@router.get("/storage")
+async def storage(ledger: TheLedger, mine: Mine) -> Reply[Storage]:
     """The room in use: a student's own, or the whole server's for the owner."""
     return reply(ledger.storage(mine))
 
@@ -84,16 +84,16 @@ def _in_class(workspaces: Workspaces) -> Workspaces:
     return workspaces
 
 
-@router.get("/classroom", response_model=Classroom)
-async def classroom(workspaces: AllWorkspaces) -> Response:
+@router.get("/classroom")
+async def classroom(workspaces: AllWorkspaces) -> Reply[Classroom]:
     """The token of the join link, and each student's share."""
     token, students = _in_class(workspaces).links.issued(), len(workspaces.students())
     limits = workspaces.ledger.limits.model_dump(include=SHARES)
     return reply({"join_token": token, "students": students, "limits": limits})
 
 
-@router.post("/classroom/link", response_model=Classroom)
-async def renew_join_link(workspaces: AllWorkspaces) -> Response:
+@router.post("/classroom/link")
+async def renew_join_link(workspaces: AllWorkspaces) -> Reply[Classroom]:
     """Replace the join link. Those who have joined stay."""
     _in_class(workspaces).links.renew()
     return await classroom(workspaces)
@@ -101,7 +101,7 @@ async def renew_join_link(workspaces: AllWorkspaces) -> Response:
 
 def _signed_in(
     request: Request, cookies: TheCookies, workspace: Workspace, status: int
-) -> Response:
+) -> Reply[Workspace]:
     """A student goes on with their new token. The owner's cookie stays as it is."""
     response = reply(workspace, status)
     if request.user.role != "owner":
@@ -109,32 +109,32 @@ def _signed_in(
     return response
 
 
-@router.post("/workspaces", status_code=201, response_model=Workspace)
+@router.post("/workspaces", status_code=201)
 async def join(
     request: Request, workspaces: AllWorkspaces, cookies: TheCookies, body: Joining
-) -> Response:
+) -> Reply[Workspace]:
     """Join the class, with the join link's token. The owner can enrol students too."""
     return _signed_in(request, cookies, _in_class(workspaces).join(body.name), 201)
 
 
-@router.get("/workspaces", response_model=Page[Workspace])
+@router.get("/workspaces")
 async def browse(
     workspaces: AllWorkspaces, mine: Mine, paging: Annotated[Paging, Query()]
-) -> Response:
+) -> Reply[Page[Workspace]]:
     """The students, in the order in which they joined."""
     page = paging.of(list(workspaces.students()) if mine == OWNER else [mine])
-    return reply(page | {"items": [workspaces.get(id) for id in page["items"]]})
+    return reply(each_of(page, workspaces.get))
 
 
-@router.get("/workspaces/{id}", response_model=Workspace)
-async def read(workspaces: AllWorkspaces, id: str) -> Response:
+@router.get("/workspaces/{id}")
+async def read(workspaces: AllWorkspaces, id: str) -> Reply[Workspace]:
     return reply(workspaces.get(id))
 
 
-@router.post("/workspaces/{id}/link", response_model=Workspace)
+@router.post("/workspaces/{id}/link")
 async def renew_personal_link(
     request: Request, workspaces: AllWorkspaces, cookies: TheCookies, id: str
-) -> Response:
+) -> Reply[Workspace]:
     """Replace a personal link that was lost or seen by others."""
     workspaces.renew_link(id)
     return _signed_in(request, cookies, workspaces.get(id), 200)
@@ -146,13 +146,13 @@ async def delete(workspaces: AllWorkspaces, id: str) -> None:
     workspaces.delete(id)
 
 
-@router.get("/sessions/{id}/share", response_model=Share)
-async def shared(sessions: AllSessions, links: AllLinks, id: str) -> Response:
+@router.get("/sessions/{id}/share")
+async def shared(sessions: AllSessions, links: AllLinks, id: str) -> Reply[Share]:
     return reply({"token": links.token(session=sessions.get(id).id)})
 
 
-@router.post("/sessions/{id}/share", response_model=Share)
-async def share(sessions: AllSessions, links: AllLinks, id: str) -> Response:
+@router.post("/sessions/{id}/share")
+async def share(sessions: AllSessions, links: AllLinks, id: str) -> Reply[Share]:
     """The token of a link that lets anyone watch this session, and nothing else."""
     return reply({"token": links.issued(session=sessions.get(id).id)})
 

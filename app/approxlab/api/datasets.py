@@ -9,10 +9,10 @@ from starlette.requests import ClientDisconnect
 from typing_extensions import TypedDict
 
 from approxlab.api.paging import Listing, Page, Paging
-from approxlab.api.replies import reply
+from approxlab.api.replies import Reply, reply
 from approxlab.api.services import AllDatasets, Mine
 from approxlab.data.tables import ReadOptions
-from approxlab.runtime.datasets import Dataset, DatasetSummary
+from approxlab.runtime.datasets import Dataset, DatasetSummary, Suggestions
 from approxlab.runtime.ledger import Listed
 from approxlab.schema import parse
 
@@ -47,17 +47,11 @@ class Wanted(BaseModel):
     target: list[str] = Field([], description="By default, the last column of numbers.")
 
 
-class Suggestions(TypedDict):
-    targets: list[str]
-    inputs: list[str]
-    left_out: dict[str, str]
-
-
 class ListedDataset(DatasetSummary, Listed):
     pass
 
 
-class Rows(TypedDict):
+class TableRows(TypedDict):
     columns: list[str]
     rows: list[list[float | str | None]]
     offset: int
@@ -72,12 +66,11 @@ class Lines(TypedDict):
 @uploads.post(
     "",
     status_code=201,
-    response_model=Dataset,
     openapi_extra={"requestBody": {"required": True, "content": FILE}},
 )
 async def upload(
     datasets: AllDatasets, mine: Mine, request: Request, query: Annotated[Upload, Query()]
-) -> Response:
+) -> Reply[Dataset]:
     """Read a file, or pasted cells, sent as the body. Its content tells its format."""
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, as curl --data-binary does.")
@@ -88,19 +81,19 @@ async def upload(
         raise HTTPException(400, "The upload was broken off.") from None
 
 
-@router.get("", response_model=Page[ListedDataset])
-async def browse(datasets: AllDatasets, listed: Listing) -> Response:
+@router.get("")
+async def browse(datasets: AllDatasets, listed: Listing) -> Reply[Page[ListedDataset]]:
     """The datasets, newest first."""
     return listed("datasets", datasets.summary)
 
 
-@router.get("/{id}", response_model=Dataset)
-async def read(datasets: AllDatasets, id: str) -> Response:
+@router.get("/{id}")
+async def read(datasets: AllDatasets, id: str) -> Reply[Dataset]:
     return reply(datasets.get(id))
 
 
-@router.patch("/{id}", response_model=Dataset)
-async def correct(datasets: AllDatasets, id: str, options: ReadOptions) -> Response:
+@router.patch("/{id}")
+async def correct(datasets: AllDatasets, id: str, options: ReadOptions) -> Reply[Dataset]:
     """Read the upload again with these options. If that fails, nothing changes."""
     return reply(await datasets.correct(id, options))
 
@@ -110,29 +103,31 @@ async def delete(datasets: AllDatasets, id: str) -> None:
     datasets.delete(id)
 
 
-@router.get("/{id}/file", responses={200: {"content": FILE}})
+@router.get("/{id}/file", response_class=Response, responses={200: {"content": FILE}})
 async def file(datasets: AllDatasets, id: str) -> Response:
     """The file as it was uploaded."""
     name = datasets.get(id)["name"]
     return FileResponse(datasets.upload_path(id), 200, None, next(iter(FILE)), filename=name)
 
 
-@router.get("/{id}/rows", response_model=Rows)
-async def rows(datasets: AllDatasets, id: str, page: Annotated[Paging, Query()]) -> Response:
+@router.get("/{id}/rows")
+async def rows(
+    datasets: AllDatasets, id: str, page: Annotated[Paging, Query()]
+) -> Reply[TableRows]:
     """The table as read. A date is ISO 8601, and a missing value is null."""
-    content = await datasets.rows(id, page.offset, page.limit)
-    return Response(content, media_type="application/json")
+    return Reply(await datasets.rows(id, page.offset, page.limit))
 
 
-@router.get("/{id}/suggestions", response_model=Suggestions)
+@router.get("/{id}/suggestions")
 async def suggestions(
     datasets: AllDatasets, id: str, query: Annotated[Wanted, Query()]
-) -> Response:
+) -> Reply[Suggestions]:
     """The columns that a fit would use if none were named, and why it would leave out the rest."""
     return reply(await datasets.suggestions(id, query.target))
 
 
-@router.get("/{id}/lines", response_model=Lines)
-async def lines(datasets: AllDatasets, id: str, query: Annotated[Count, Query()]) -> Response:
+@router.get("/{id}/lines")
+async def lines(datasets: AllDatasets, id: str, query: Annotated[Count, Query()]) -> Reply[Lines]:
     """The top of the file, with nothing skipped, to choose a header row from."""
-    return reply(await datasets.lines(id, query.limit))
+    found = await datasets.lines(id, query.limit)
+    return reply({"lines": found["lines"], "cells": found["cells"]})

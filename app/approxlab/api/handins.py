@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from approxlab.api.paging import Browsing, Page
-from approxlab.api.replies import attachment, reply
+from approxlab.api.paging import Browsing, Page, each_of
+from approxlab.api.replies import Reply, attachment, reply
 from approxlab.api.services import AllDatasets, AllHandins, AllWorkspaces, Mine
 from approxlab.runtime.handins import Handin, Submission, as_csv
 
@@ -22,15 +22,17 @@ class Collecting(Browsing):
     format: Literal["json", "csv"] = "json"
 
 
-@router.post("", status_code=201, response_model=Handin)
+@router.post("", status_code=201)
 async def hand_in(
     handins: AllHandins, workspaces: AllWorkspaces, mine: Mine, body: Submission
-) -> Response:
+) -> Reply[Handin]:
     """Hand in answers to a lesson, and a copy of a session that can no longer change."""
     return reply(handins.add({"id": mine, "name": workspaces.get(mine)["name"]}, body), 201)
 
 
-@router.get("", response_model=Page[ListedHandin], responses={200: {"content": {"text/csv": {}}}})
+@router.get(
+    "", response_model=Reply[Page[ListedHandin]], responses={200: {"content": {"text/csv": {}}}}
+)
 async def browse(
     handins: AllHandins, mine: Mine, query: Annotated[Collecting, Query()]
 ) -> Response:
@@ -38,14 +40,13 @@ async def browse(
     found = handins.ledger.page("handins", query.whose(mine))[0]
     ids = handins.of_lesson(query.lesson, found)
     if query.format == "json":
-        page = query.of(ids)
-        return reply(page | {"items": [{**handins.get(id), **found[id]} for id in page["items"]]})
+        return reply(each_of(query.of(ids), lambda id: {**handins.get(id), **found[id]}))
     content = await asyncio.to_thread(as_csv, [handins.get(id) for id in reversed(ids)])
     return Response(content, headers=attachment("hand-ins.csv"), media_type="text/csv")
 
 
-@router.get("/{id}", response_model=Handin)
-async def read(handins: AllHandins, id: str) -> Response:
+@router.get("/{id}")
+async def read(handins: AllHandins, id: str) -> Reply[Handin]:
     return reply(handins.get(id))
 
 

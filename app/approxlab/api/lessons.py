@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
-from approxlab.api.paging import Page, Paging
-from approxlab.api.replies import attachment, reply
+from approxlab.api.paging import Page, Paging, each_of
+from approxlab.api.replies import Reply, attachment, reply
 from approxlab.api.services import AllLessons
 from approxlab.runtime.lessons import Lesson
 
@@ -19,10 +19,9 @@ FILE = {TOML: {"schema": {"type": "string"}}}
 @router.post(
     "",
     status_code=201,
-    response_model=Lesson,
     openapi_extra={"requestBody": {"required": True, "content": FILE}},
 )
-async def upload(lessons: AllLessons, request: Request) -> Response:
+async def upload(lessons: AllLessons, request: Request) -> Reply[Lesson]:
     """Keep the lesson file that is the body, if every experiment in it can be started."""
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, as curl --data-binary does.")
@@ -32,19 +31,19 @@ async def upload(lessons: AllLessons, request: Request) -> Response:
         raise HTTPException(400, "The upload was broken off.") from None
 
 
-@router.get("", response_model=Page[Lesson])
-async def browse(lessons: AllLessons, page: Annotated[Paging, Query()]) -> Response:
+@router.get("")
+async def browse(lessons: AllLessons, page: Annotated[Paging, Query()]) -> Reply[Page[Lesson]]:
     """Uploaded lessons, newest first, then the built-in ones, with an outline of their steps."""
-    ids = page.of(lessons.ids())
-    items = [
-        each | {"steps": [{"id": step["id"], "title": step["title"]} for step in each["steps"]]}
-        for each in map(lessons.get, ids["items"])
-    ]
-    return reply(ids | {"items": items})
+
+    def outline(id: str) -> Lesson:
+        lesson = lessons.get(id)
+        return {**lesson, "steps": [{"id": s["id"], "title": s["title"]} for s in lesson["steps"]]}
+
+    return reply(each_of(page.of(lessons.ids()), outline))
 
 
-@router.get("/{id}", response_model=Lesson)
-async def read(lessons: AllLessons, id: str) -> Response:
+@router.get("/{id}")
+async def read(lessons: AllLessons, id: str) -> Reply[Lesson]:
     """The lesson, with each experiment's `setup` as a body for `POST /sessions`."""
     return reply(lessons.get(id))
 

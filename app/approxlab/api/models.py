@@ -9,11 +9,12 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.background import BackgroundTask
+from typing_extensions import TypedDict
 
 from approxlab.api.paging import Listing, Page
-from approxlab.api.replies import attachment, reply
+from approxlab.api.replies import Reply, attachment, reply
 from approxlab.api.services import AllDatasets, AllModels, AllSessions, Mine
-from approxlab.results import exports
+from approxlab.results import explore, exports
 from approxlab.results.explore import Level, Optimise, Predict, Profile, Surface
 from approxlab.runtime import describe, models
 from approxlab.runtime.ledger import Listed
@@ -30,6 +31,10 @@ MODEL_FILE = {"application/json": {"schema": {"type": "object"}}}
 
 class ListedModel(Saved, Listed):
     pass
+
+
+class Formulas(TypedDict):
+    formulas: list[str]
 
 
 class Freeze(Strict):
@@ -55,18 +60,17 @@ class Whole(BaseModel):
 @uploads.post(
     "/models",
     status_code=201,
-    response_model=Saved,
     openapi_extra={"requestBody": {"required": True, "content": MODEL_FILE}},
 )
-async def upload(library: AllModels, mine: Mine, request: Request) -> Response:
+async def upload(library: AllModels, mine: Mine, request: Request) -> Reply[Saved]:
     """Add a saved model file, sent as the body."""
     return reply(await library.add(mine, models.from_file, await request.body()), 201)
 
 
-@router.post("/sessions/{id}/model", status_code=201, response_model=Saved)
+@router.post("/sessions/{id}/model", status_code=201)
 async def freeze(
     library: AllModels, sessions: AllSessions, mine: Mine, id: str, body: Freeze | None = None
-) -> Response:
+) -> Reply[Saved]:
     """Freeze a session's network into a model."""
     body, live = body or Freeze(), sessions.get(id)
     best = describe.status(live)["best_epoch"]
@@ -76,14 +80,14 @@ async def freeze(
     )
 
 
-@router.get("/models", response_model=Page[ListedModel])
-async def browse(library: AllModels, listed: Listing) -> Response:
+@router.get("/models")
+async def browse(library: AllModels, listed: Listing) -> Reply[Page[ListedModel]]:
     """The models, newest first."""
     return listed("models", library.get)
 
 
-@router.get("/models/{id}", response_model=Saved)
-async def read(library: AllModels, id: str) -> Response:
+@router.get("/models/{id}")
+async def read(library: AllModels, id: str) -> Reply[Saved]:
     return reply(library.get(id))
 
 
@@ -92,37 +96,45 @@ async def delete(library: AllModels, id: str) -> None:
     library.delete(id)
 
 
-@router.get("/models/{id}/report", response_model=Json)
-async def report(library: AllModels, id: str) -> Response:
+@router.get("/models/{id}/report")
+async def report(library: AllModels, id: str) -> Reply[Json]:
     """Its errors on unseen rows, each input's importance, and what to beware of."""
     return reply(await library.ask(id, models.report_of))
 
 
-@router.post("/models/{id}/predict", response_model=Json)
-async def predict(library: AllModels, id: str, body: Predict) -> Response:
+@router.post("/models/{id}/predict")
+async def predict(library: AllModels, id: str, body: Predict) -> Reply[explore.Predictions]:
     """Predictions with their intervals and extrapolation flags."""
     return reply(await library.ask(id, body.answer))
 
 
-@router.post("/models/{id}/profile", response_model=Json)
-async def profile(library: AllModels, id: str, body: Profile | None = None) -> Response:
+@router.post("/models/{id}/profile")
+async def profile(
+    library: AllModels, id: str, body: Profile | None = None
+) -> Reply[explore.Profiles]:
     """A curve and a band for each input."""
     return reply(await library.ask(id, (body or Profile()).answer))
 
 
-@router.post("/models/{id}/surface", response_model=Json)
-async def surface(library: AllModels, id: str, body: Surface) -> Response:
+@router.post("/models/{id}/surface")
+async def surface(library: AllModels, id: str, body: Surface) -> Reply[explore.ResponseSurface]:
     """The predictions over two inputs."""
     return reply(await library.ask(id, body.answer))
 
 
-@router.post("/models/{id}/optimise", response_model=Json)
-async def optimise(library: AllModels, id: str, body: Optimise | None = None) -> Response:
+@router.post("/models/{id}/optimise")
+async def optimise(
+    library: AllModels, id: str, body: Optimise | None = None
+) -> Reply[explore.Optimum]:
     """The inputs that maximise or minimise a target, or hit a value, near the training rows."""
     return reply(await library.ask(id, (body or Optimise()).answer))
 
 
-@router.get("/models/{id}/predictions", responses={200: {"content": {"text/csv": {}}}})
+@router.get(
+    "/models/{id}/predictions",
+    response_class=Response,
+    responses={200: {"content": {"text/csv": {}}}},
+)
 async def predictions(
     library: AllModels, datasets: AllDatasets, mine: Mine, id: str, query: Annotated[Whole, Query()]
 ) -> Response:
@@ -141,14 +153,16 @@ async def predictions(
     return FileResponse(path, 200, headers, "text/csv", BackgroundTask(path.unlink))
 
 
-@router.get("/models/{id}/export", responses={200: {"content": {"*/*": {}}}})
+@router.get(
+    "/models/{id}/export", response_class=Response, responses={200: {"content": {"*/*": {}}}}
+)
 async def export(library: AllModels, id: str, query: Annotated[Format, Query()]) -> Response:
     """The model as a file that works without ApproxLab."""
     made = await library.ask(id, exports.export, query.format)
     return Response(made.content, 200, attachment(made.filename), made.media_type)
 
 
-@router.get("/models/{id}/formula", response_model=Json)
-async def formula(library: AllModels, id: str) -> Response:
+@router.get("/models/{id}/formula")
+async def formula(library: AllModels, id: str) -> Reply[Formulas]:
     """A spreadsheet formula for each target, if the model is small enough for one cell."""
     return reply({"formulas": await library.ask(id, exports.cell_formula)})

@@ -1,13 +1,13 @@
 """Lists of what is stored: a student's own, or everyone's for the owner."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from fastapi import Depends, Query, Response
+from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
-from approxlab.api.replies import reply
+from approxlab.api.replies import Reply, reply
 from approxlab.api.services import Mine, TheLedger
 from approxlab.runtime.format import OWNER
 from approxlab.runtime.ledger import Kind
@@ -31,6 +31,10 @@ class Paging(BaseModel):
         return {"items": items[self.offset :][: self.limit], "total": len(items)}
 
 
+def each_of(ids: Page[str], show: Callable[[str], T]) -> Page[T]:
+    return {"items": [show(id) for id in ids["items"]], "total": ids["total"]}
+
+
 class Browsing(Paging):
     workspace: str | None = Field(None, description="For the owner: only this one's.")
 
@@ -40,11 +44,11 @@ class Browsing(Paging):
         return self.workspace if asker == OWNER else asker
 
 
-Lister = Callable[[Kind, Callable[[str], Mapping[str, object]]], Response]
+Lister = Callable[[Kind, Callable[[str], Mapping[str, object]]], Reply[Any]]
 
 
 async def _lister(ledger: TheLedger, mine: Mine, query: Annotated[Browsing, Query()]) -> Lister:
-    def listed(kind: Kind, summary: Callable[[str], Mapping[str, object]]) -> Response:
+    def listed(kind: Kind, summary: Callable[[str], Mapping[str, object]]) -> Reply[Any]:
         found, total = ledger.page(kind, query.whose(mine), query.offset, query.limit)
         return reply({"items": [{**summary(id), **found[id]} for id in found], "total": total})
 

@@ -5,19 +5,22 @@ import logging
 import sqlite3
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Annotated, Any, Generic, TypeVar, get_args
 
 import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic import GetCoreSchemaHandler
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 from typing_extensions import TypedDict
 
 from approxlab.runtime.pool import WorkerLost
 from approxlab.runtime.refusals import Conflict, Forbidden, Full, NotFound
-from approxlab.schema import Limits, Refused, explain
+from approxlab.schema import Like, Limits, Refused, explain
 
 log = logging.getLogger("approxlab.api")
+T = TypeVar("T")
 PROBLEM = "application/problem+json"
 STATUSES: dict[type, int] = {Forbidden: 403, NotFound: 404, Conflict: 409, Full: 507}
 UPLOADS = ("/api/v1/datasets", "/api/v1/models")
@@ -34,8 +37,18 @@ def to_json(content: object) -> bytes:
     return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def reply(content: object, status: int = 200) -> Response:
-    return Response(to_json(content), status, media_type="application/json")
+class Reply(Response, Generic[T]):
+    """JSON. A route's `-> Reply[T]` gives mypy and OpenAPI the same type, and checks nothing."""
+
+    media_type = "application/json"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return handler.generate_schema(Annotated[Any, Like(*get_args(source))])
+
+
+def reply(content: T, status: int = 200) -> Reply[T]:
+    return Reply(to_json(content), status)
 
 
 def attachment(filename: str) -> dict[str, str]:

@@ -1,18 +1,21 @@
 """Routes that read what a session has learnt, now or at any past epoch."""
 
 from collections.abc import AsyncIterator, Callable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
-from approxlab.api.replies import attachment, reply, to_json
+from approxlab.api.replies import Reply, attachment, reply, to_json
 from approxlab.api.services import AllSessions
+from approxlab.arrays import Rectangle
 from approxlab.data.encoding import Cell
 from approxlab.runtime import describe, history, jobs
-from approxlab.schema import Json, Strict
+from approxlab.schema import Strict
 from approxlab.training.spec import Epoch, Layout
+from approxlab.training.views import Points, Surfaces
 
 router = APIRouter(prefix="/sessions/{id}", tags=["results"])
 
@@ -42,7 +45,38 @@ class Inputs(Strict):
     )
 
 
-@router.get("/history", response_model=Json, responses={200: {"content": {"text/csv": {}}}})
+class History(TypedDict):
+    """A row an epoch, and a column an output."""
+
+    epochs: list[int]
+    sse: Rectangle
+    validation_sse: NotRequired[Rectangle]
+    test_sse: NotRequired[Rectangle]
+
+
+class AtEpoch(TypedDict):
+    epoch: int
+
+
+class Weights(AtEpoch):
+    weights: list[Rectangle]
+
+
+class SurfacesAt(Surfaces, AtEpoch):
+    pass
+
+
+class PointsAt(Points, AtEpoch):
+    pass
+
+
+class Outputs(AtEpoch):
+    outputs: Rectangle
+
+
+@router.get(
+    "/history", response_model=Reply[History], responses={200: {"content": {"text/csv": {}}}}
+)
 async def errors(sessions: AllSessions, id: str, query: Annotated[Thinning, Query()]) -> Response:
     """Each output's error at every epoch."""
     live = sessions.get(id)
@@ -84,8 +118,10 @@ async def _csv(pieces: Pieces, layout: Layout, names: list[str]) -> AsyncIterato
         yield b"".join(b"%d,%b\r\n" % pair for pair in zip(epochs.tolist(), rows, strict=True))
 
 
-@router.get("/weights", response_model=Json)
-async def weights(sessions: AllSessions, id: str, query: Annotated[When, Query()]) -> Response:
+@router.get("/weights")
+async def weights(
+    sessions: AllSessions, id: str, query: Annotated[When, Query()]
+) -> Reply[Weights]:
     """One matrix a layer, a row a unit, the bias last."""
     live = sessions.get(id)
     moment = live.moment(query.epoch)
@@ -97,26 +133,30 @@ async def weights(sessions: AllSessions, id: str, query: Annotated[When, Query()
     return reply({"epoch": moment.epoch, "weights": matrices})
 
 
-@router.get("/surfaces", response_model=Json)
-async def surfaces(sessions: AllSessions, id: str, query: Annotated[Slice, Query()]) -> Response:
+@router.get("/surfaces")
+async def surfaces(
+    sessions: AllSessions, id: str, query: Annotated[Slice, Query()]
+) -> Reply[SurfacesAt]:
     """The target and the approximation on a grid."""
     moment = sessions.get(id).moment(query.epoch)
-    return reply(
-        {"epoch": moment.epoch} | await sessions.pool.run(jobs.surfaces, moment, query.axes)
-    )
+    found = await sessions.pool.run(jobs.surfaces, moment, query.axes)
+    return reply({"epoch": moment.epoch, **found})
 
 
-@router.get("/points", response_model=Json)
-async def points(sessions: AllSessions, id: str, query: Annotated[When, Query()]) -> Response:
+@router.get("/points")
+async def points(
+    sessions: AllSessions, id: str, query: Annotated[When, Query()]
+) -> Reply[PointsAt]:
     """Rows of the data, with the network's outputs."""
     moment = sessions.get(id).moment(query.epoch)
-    return reply({"epoch": moment.epoch} | await sessions.pool.run(jobs.points, moment))
+    found = await sessions.pool.run(jobs.points, moment)
+    return reply({"epoch": moment.epoch, **found})
 
 
-@router.post("/predict", response_model=Json)
-async def predict(sessions: AllSessions, id: str, body: Inputs) -> Response:
+@router.post("/predict")
+async def predict(sessions: AllSessions, id: str, body: Inputs) -> Reply[Outputs]:
     """The network's outputs, from the best epoch if early stopping is on."""
     live = sessions.get(id)
     moment = live.moment(describe.status(live)["best_epoch"])
     outputs = await sessions.pool.run(jobs.predictions, moment, body.inputs)
-    return reply({"epoch": moment.epoch} | outputs)
+    return reply({"epoch": moment.epoch, "outputs": outputs})

@@ -4,11 +4,11 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from approxlab.api.paging import Listing, Page
-from approxlab.api.replies import reply
+from approxlab.api.replies import Reply, reply
 from approxlab.api.routes import QuickRoute
 from approxlab.api.services import AllDatasets, AllSessions, Mine
 from approxlab.runtime.describe import Resource, Summary, resource, summary
@@ -42,10 +42,10 @@ def given(patch: Patch) -> Json:
     return patch.model_dump(include=patch.model_fields_set & Patch.model_fields.keys())
 
 
-@router.post("", status_code=201, response_model=Resource)
+@router.post("", status_code=201)
 async def create(
     sessions: AllSessions, datasets: AllDatasets, mine: Mine, request: Request | None = None
-) -> Response:
+) -> Reply[Resource]:
     """Start a session. `{}` is the lecture's fap2D example."""
     request = request or Request()
     with datasets.lent(mine, request.data) as data:
@@ -53,14 +53,16 @@ async def create(
     return reply(resource(live), 201)
 
 
-@router.get("", response_model=Page[ListedSession])
-async def browse(sessions: AllSessions, listed: Listing) -> Response:
+@router.get("")
+async def browse(sessions: AllSessions, listed: Listing) -> Reply[Page[ListedSession]]:
     """The sessions, newest first."""
     return listed("sessions", lambda id: summary(sessions.get(id)))
 
 
-@router.get("/{id}", response_model=Resource)
-async def read(sessions: AllSessions, id: str, query: Annotated[Waiting, Query()]) -> Response:
+@router.get("/{id}")
+async def read(
+    sessions: AllSessions, id: str, query: Annotated[Waiting, Query()]
+) -> Reply[Resource]:
     if query.wait:
         with suppress(TimeoutError):
             async with asyncio.timeout(query.wait):
@@ -68,8 +70,8 @@ async def read(sessions: AllSessions, id: str, query: Annotated[Waiting, Query()
     return reply(resource(sessions.get(id)))
 
 
-@router.patch("/{id}", response_model=Resource)
-async def change(sessions: AllSessions, id: str, patch: Patch) -> Response:
+@router.patch("/{id}")
+async def change(sessions: AllSessions, id: str, patch: Patch) -> Reply[Resource]:
     """Change settings from the next epoch on, keeping the weights and the history."""
     sessions.change(live := sessions.steerable(id), given(patch))
     return reply(resource(live))
@@ -81,34 +83,36 @@ async def delete(sessions: AllSessions, datasets: AllDatasets, id: str) -> None:
     datasets.tidy()
 
 
-@router.post("/{id}/pause", response_model=Resource)
-async def pause(sessions: AllSessions, id: str) -> Response:
+@router.post("/{id}/pause")
+async def pause(sessions: AllSessions, id: str) -> Reply[Resource]:
     sessions.pause(live := sessions.steerable(id))
     return reply(resource(live))
 
 
-@router.post("/{id}/resume", response_model=Resource)
-async def resume(sessions: AllSessions, id: str) -> Response:
+@router.post("/{id}/resume")
+async def resume(sessions: AllSessions, id: str) -> Reply[Resource]:
     sessions.resume(live := sessions.steerable(id))
     return reply(resource(live))
 
 
-@router.post("/{id}/step", response_model=Resource)
-async def step(sessions: AllSessions, id: str) -> Response:
+@router.post("/{id}/step")
+async def step(sessions: AllSessions, id: str) -> Reply[Resource]:
     """Train one epoch, then pause."""
     await sessions.step(sessions.steerable(id))
     return reply(resource(sessions.get(id)))
 
 
-@router.post("/{id}/restart", response_model=Resource)
-async def restart(sessions: AllSessions, id: str) -> Response:
+@router.post("/{id}/restart")
+async def restart(sessions: AllSessions, id: str) -> Reply[Resource]:
     """Return to the starting weights, with the current settings."""
     sessions.restart(live := sessions.steerable(id))
     return reply(resource(live))
 
 
-@router.post("/{id}/fork", status_code=201, response_model=Resource)
-async def fork(sessions: AllSessions, mine: Mine, id: str, body: Fork | None = None) -> Response:
+@router.post("/{id}/fork", status_code=201)
+async def fork(
+    sessions: AllSessions, mine: Mine, id: str, body: Fork | None = None
+) -> Reply[Resource]:
     """A new session with the same history up to an epoch."""
     body = body or Fork()
     child = await sessions.fork(mine, sessions.get(id), body.epoch, given(body), body.paused)

@@ -5,19 +5,22 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Query, Response, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 from pydantic import Field, WrapValidator
 from typing_extensions import TypedDict
 
-from approxlab.api.paging import Listing, Paging
-from approxlab.api.replies import EXPECTED, account, reply, to_json
+from approxlab.api.paging import Listing, Page, Paging
+from approxlab.api.replies import EXPECTED, Reply, account, reply, to_json
 from approxlab.api.services import AllDatasets, AllModels, AllStudies, Mine
 from approxlab.api.sessions import Waiting
 from approxlab.runtime import models
+from approxlab.runtime.ledger import Listed
 from approxlab.runtime.refusals import Conflict
 from approxlab.runtime.running import KINDS
-from approxlab.schema import Json, Refused, Strict, choose, parse
+from approxlab.runtime.studies import StudyResource
+from approxlab.schema import Refused, Strict, choose, parse
 from approxlab.training.autofit.search import AutofitRequest
+from approxlab.training.sweep.run import RunResult
 from approxlab.training.sweep.study import SweepRequest
 
 router = APIRouter(prefix="/studies", tags=["studies"])
@@ -37,8 +40,12 @@ class RunsQuery(Paging):
     )  # fmt: skip
 
 
+class ListedStudy(StudyResource, Listed):
+    pass
+
+
 class Runs(TypedDict):
-    runs: list[Json]
+    runs: list[RunResult]
     total: int
     next: int | None
 
@@ -52,10 +59,10 @@ def _by_kind(body: object, either: object) -> Any:
 StudyRequest = Annotated[AutofitRequest | SweepRequest, WrapValidator(_by_kind)]
 
 
-@router.post("", status_code=201, response_model=Json)
+@router.post("", status_code=201)
 async def create(
     studies: AllStudies, datasets: AllDatasets, mine: Mine, request: StudyRequest
-) -> Response:
+) -> Reply[StudyResource]:
     body = request.model_dump()
     holder = body.get("base", body)
     if not isinstance(holder.get("data"), dict):
@@ -64,14 +71,16 @@ async def create(
         return reply(await studies.create(mine, body), 201)
 
 
-@router.get("", response_model=Json)
-async def browse(studies: AllStudies, listed: Listing) -> Response:
+@router.get("")
+async def browse(studies: AllStudies, listed: Listing) -> Reply[Page[ListedStudy]]:
     """The studies, newest first."""
     return listed("studies", studies.get)
 
 
-@router.get("/{id}", response_model=Json)
-async def read(studies: AllStudies, id: str, query: Annotated[Waiting, Query()]) -> Response:
+@router.get("/{id}")
+async def read(
+    studies: AllStudies, id: str, query: Annotated[Waiting, Query()]
+) -> Reply[StudyResource]:
     if query.wait and (running := studies.running(id)):
         with suppress(TimeoutError):
             async with asyncio.timeout(query.wait):
@@ -79,8 +88,8 @@ async def read(studies: AllStudies, id: str, query: Annotated[Waiting, Query()])
     return reply(studies.get(id))
 
 
-@router.get("/{id}/runs", response_model=Runs)
-async def runs(studies: AllStudies, id: str, query: Annotated[RunsQuery, Query()]) -> Response:
+@router.get("/{id}/runs")
+async def runs(studies: AllStudies, id: str, query: Annotated[RunsQuery, Query()]) -> Reply[Runs]:
     """A sweep's finished runs, in the order of its combinations unless `since` is given."""
     study = studies.get(id)
     if study["kind"] != "sweep":
@@ -91,19 +100,19 @@ async def runs(studies: AllStudies, id: str, query: Annotated[RunsQuery, Query()
         raise Refused("Give offset or since, but not both.")
     else:
         found, cursor = studies.parts_since(id, query.since, query.limit)
-    listed = [orjson.Fragment(run) for run in found]
+    listed: list[Any] = [orjson.Fragment(run) for run in found]  # stored as JSON
     return reply({"runs": listed, "total": study["done"], "next": cursor})
 
 
-@router.post("/{id}/keep", response_model=Json)
-async def make_lasting(studies: AllStudies, id: str) -> Response:
+@router.post("/{id}/keep")
+async def make_lasting(studies: AllStudies, id: str) -> Reply[StudyResource]:
     """List a temporary study, and keep it until it is deleted."""
     studies.keep(id)
     return reply(studies.get(id))
 
 
-@router.post("/{id}/stop", response_model=Json)
-async def stop(studies: AllStudies, id: str) -> Response:
+@router.post("/{id}/stop")
+async def stop(studies: AllStudies, id: str) -> Reply[StudyResource]:
     """End it early, keeping what it has found. An auto-fit still ends with a model."""
     await studies.stop(id)
     return reply(studies.get(id))
@@ -119,10 +128,10 @@ async def delete(
     datasets.tidy()
 
 
-@router.post("/{id}/model", status_code=201, response_model=models.Saved)
+@router.post("/{id}/model", status_code=201)
 async def keep(
     studies: AllStudies, library: AllModels, mine: Mine, id: str, body: Keep
-) -> Response:
+) -> Reply[models.Saved]:
     """Put a row of an auto-fit's leaderboard into the library."""
     study = studies.get(id)
     if (study["kind"], study["state"]) != ("autofit", "finished"):
@@ -141,7 +150,7 @@ async def stream(socket: WebSocket, studies: AllStudies, id: str) -> None:
             while True:
                 running = studies.running(id)
                 changed = running.changed if running else None
-                await socket.send_text(to_json({"type": "progress"} | studies.get(id)).decode())
+                await socket.send_text(to_json({"type": "progress", **studies.get(id)}).decode())
                 if changed is None:
                     return await socket.close()
                 await asyncio.sleep(UPDATE_INTERVAL)

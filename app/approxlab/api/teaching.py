@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 from pydantic import Field
 
-from approxlab.api.replies import reply
-from approxlab.api.results import Slice, When
+from approxlab.api.replies import Reply, reply
+from approxlab.api.results import AtEpoch, Slice, When
 from approxlab.api.services import AllSessions
-from approxlab.runtime import describe, teaching
-from approxlab.schema import Json
+from approxlab.runtime import teaching
+from approxlab.training.inspection import Inspection
 
 router = APIRouter(prefix="/sessions/{id}", tags=["teaching"])
 
@@ -30,28 +30,34 @@ class Terrain(When):
     zoom: float = Field(1, ge=0.01, le=100, description="How many times the usual range to cover.")
 
 
-@router.get("/moment", response_model=Json)
-async def moment(sessions: AllSessions, id: str, query: Annotated[Look, Query()]) -> Response:
+class InspectionAt(Inspection, AtEpoch):
+    pass
+
+
+@router.get("/moment")
+async def moment(
+    sessions: AllSessions, id: str, query: Annotated[Look, Query()]
+) -> Reply[teaching.Glimpse]:
     """The weights and the trainer at an epoch, with whatever else is asked for."""
-    live = sessions.get(id)
-    when = live.moment(query.epoch)
-    found = await sessions.pool.run(teaching.look, when, query.show, query.axes)
-    if "errors" in found:
-        found |= describe.curves(live.record.setup.layout, found.pop("errors"))
-    return reply({"epoch": when.epoch} | found)
+    when = sessions.get(id).moment(query.epoch)
+    return reply(await sessions.pool.run(teaching.look, when, query.show, query.axes))
 
 
-@router.get("/pattern", response_model=Json)
-async def pattern(sessions: AllSessions, id: str, query: Annotated[Pattern, Query()]) -> Response:
+@router.get("/pattern")
+async def pattern(
+    sessions: AllSessions, id: str, query: Annotated[Pattern, Query()]
+) -> Reply[InspectionAt]:
     """One training row's forward and backward pass, and a check of its gradient."""
     when = sessions.get(id).moment(query.epoch)
-    return reply({"epoch": when.epoch} | await sessions.pool.run(teaching.pattern, when, query.row))
+    found = await sessions.pool.run(teaching.pattern, when, query.row)
+    return reply({"epoch": when.epoch, **found})
 
 
-@router.get("/landscape", response_model=Json)
-async def landscape(sessions: AllSessions, id: str, query: Annotated[Terrain, Query()]) -> Response:
+@router.get("/landscape")
+async def landscape(
+    sessions: AllSessions, id: str, query: Annotated[Terrain, Query()]
+) -> Reply[teaching.Journey]:
     """The training error over a plane through an epoch's weights, and the run's path on it."""
     live = sessions.get(id)
     when, stops = live.moment(query.epoch), teaching.waypoints(live)
-    found = await sessions.pool.run(teaching.terrain, when, stops, query.weights, query.zoom)
-    return reply({"epoch": when.epoch} | found)
+    return reply(await sessions.pool.run(teaching.terrain, when, stops, query.weights, query.zoom))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
 from approxlab.arrays import Array
 from approxlab.data import formulas
@@ -19,7 +19,18 @@ from approxlab.data.problems import PROBLEMS, Problem
 from approxlab.data.splits import Split, alike, clock
 from approxlab.data.suggestions import usual_inputs, usual_targets
 from approxlab.data.tables import Table, load_table
-from approxlab.schema import Json, Limits, Matrix, Refused, Seed, Strict, choose, parse, setting
+from approxlab.schema import (
+    Json,
+    Like,
+    Limits,
+    Matrix,
+    Refused,
+    Seed,
+    Strict,
+    choose,
+    parse,
+    setting,
+)
 
 LEAST_TO_SPLIT = 20  # rows
 Value = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
@@ -177,7 +188,7 @@ def lattice(axes: list[Array]) -> Array:
 class BuiltIn(Sampled):
     """One of the problems in `GET /problems`."""
 
-    problem: str = "fap2d"
+    problem: str = Field("fap2d", json_schema_extra={"enum": [*PROBLEMS]})
 
     @property
     def is_lecture(self) -> bool:
@@ -238,6 +249,8 @@ class Rows(Source):
 class Uploaded(Source):
     """Columns of a dataset."""
 
+    model_config = ConfigDict(json_schema_extra={"required": ["dataset"]})
+
     dataset: str
     table: str = Field(
         pattern=r"^[0-9a-f-]+$",
@@ -288,6 +301,9 @@ class Uploaded(Source):
             data = self._observe(every_target=True)
             features = plain_features(data.inputs, data.raw)
         return Examples.measured(encode(data.inputs, features, data.raw), data.y, data)
+
+
+DataSettings = Annotated[Json, Like(BuiltIn | Typed | Rows | Uploaded)]
 
 
 def _require_width(rows: Matrix, width: int, name: str) -> None:

@@ -14,7 +14,7 @@ from approxlab.models.gaussian import Covariance, GaussianLayer
 from approxlab.models.layers import Layer
 from approxlab.models.network import Network, flatten
 from approxlab.models.starts import STARTS, Generator, StartName, clustered
-from approxlab.schema import Json, Matrix, Refused, Strict, setting
+from approxlab.schema import Json, Matrix, Refused, Strict, any_of, setting
 
 Units = Annotated[int, Field(ge=1, le=100_000)]
 
@@ -167,3 +167,4 @@ class Expansion(Model):
 
 
 MODELS: dict[str, type[Model]] = {"mlp": Mlp, "rbf": Rbf, "adaline": Adaline, "basis": Expansion}
+ModelSettings = Annotated[Json, any_of(MODELS.values())]

@@ -4,17 +4,56 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
+from typing_extensions import TypedDict
 
-from approxlab.arrays import Array
+from approxlab.arrays import Array, Sheets
 from approxlab.data.encoding import Cell, Input, read_rows
 from approxlab.data.sources import lattice
 from approxlab.results.model import Model, Prediction
-from approxlab.schema import Json, Refused, Strict, choose
+from approxlab.schema import Reading, Refused, Strict, choose
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of new rows to be covered.")]
 MOST_LEVELS_SHOWN = 40
 DOUBT = 1.5
 SEARCHES, TRIES, ROUNDS = 24, 24, 30
+
+
+class Predictions(TypedDict):
+    """A row an example, and a column a target. The bounds are null if the model has none."""
+
+    outputs: list[list[Reading]]
+    lower: list[list[Reading]] | None
+    upper: list[list[Reading]] | None
+    extrapolated: list[bool]
+
+
+class OnePrediction(TypedDict):
+    outputs: list[Reading]
+    lower: list[Reading] | None
+    upper: list[Reading] | None
+    extrapolated: bool
+
+
+class ProfileCurve(Predictions):
+    input: str
+    values: list[Cell]
+
+
+class Profiles(OnePrediction):
+    at: list[Cell]
+    curves: list[ProfileCurve]
+
+
+class ResponseSurface(TypedDict):
+    axes: list[str]
+    at: list[Cell]
+    grid: list[list[Cell]]
+    surfaces: Sheets
+    extrapolated: list[list[bool]]
+
+
+class Optimum(OnePrediction):
+    inputs: list[Cell]
 
 
 class Predict(Strict):
@@ -23,7 +62,7 @@ class Predict(Strict):
     )
     interval: Level | None = 0.95
 
-    def answer(self, model: Model) -> Json:
+    def answer(self, model: Model) -> Predictions:
         rows = [_in_order(model, row) if isinstance(row, dict) else row for row in self.inputs]
         found = model.foresee(read_rows(model.inputs, rows), self.interval)
         for row in np.flatnonzero(~np.isfinite(found.outputs).all(axis=0))[:1]:
@@ -38,7 +77,7 @@ class Profile(Strict):
     interval: Level = 0.95
     points: int = Field(41, ge=2, le=201)
 
-    def answer(self, model: Model) -> Json:
+    def answer(self, model: Model) -> Profiles:
         centre = _point(model, self.at)
         sweeps = [_sweep(column, self.points) for column in model.inputs]
         ends = np.cumsum([1, *map(len, sweeps)])
@@ -46,12 +85,15 @@ class Profile(Strict):
         for row, sweep, end in zip(raw, sweeps, ends[1:], strict=True):
             row[end - len(sweep) : end] = sweep
         found = model.foresee(raw, self.interval)
-        curves = [
-            {"input": column.name, "values": [column.show(value) for value in sweep]}
-            | _shown(found, slice(end - len(sweep), end))
+        curves: list[ProfileCurve] = [
+            {
+                "input": column.name,
+                "values": [column.show(value) for value in sweep],
+                **_shown(found, slice(end - len(sweep), end)),
+            }
             for column, sweep, end in zip(model.inputs, sweeps, ends[1:], strict=True)
         ]
-        return {"at": _cells(model, centre), "curves": curves} | _shown(found, 0)
+        return {"at": _cells(model, centre), "curves": curves, **_first(found)}
 
 
 class Surface(Strict):
@@ -61,7 +103,7 @@ class Surface(Strict):
     at: list[Cell] | None = None
     points: int = Field(33, ge=2, le=101)
 
-    def answer(self, model: Model) -> Json:
+    def answer(self, model: Model) -> ResponseSurface:
         places = [_place(model, name, "axes") for name in self.axes]
         if places[0] == places[1]:
             raise Refused("axes: choose two different inputs")
@@ -76,7 +118,7 @@ class Surface(Strict):
             "at": _cells(model, centre),
             "grid": [[c.show(v) for v in sweep] for c, sweep in zip(columns, sweeps, strict=True)],
             "surfaces": found.outputs.reshape(-1, *shape),
-            "extrapolated": found.extrapolated.reshape(shape),
+            "extrapolated": found.extrapolated.reshape(shape).tolist(),
         }
 
 
@@ -88,7 +130,7 @@ class Optimise(Strict):
     fixed: dict[str, Cell] = Field(default_factory=dict)
     interval: Level = 0.95
 
-    def answer(self, model: Model) -> Json:
+    def answer(self, model: Model) -> Optimum:
         names = {each.name: index for index, each in enumerate(model.targets)}
         target = 0 if self.target is None else choose(names, self.target, "target")
         places = [_place(model, name, "fixed") for name in self.fixed]
@@ -98,7 +140,7 @@ class Optimise(Strict):
             starts[places] = read_rows(held, [list(self.fixed.values())], "fixed")
         best = self._search(model, target, starts, places)
         found = model.foresee(best, self.interval)
-        return {"inputs": _cells(model, best)} | _shown(found, 0)
+        return {"inputs": _cells(model, best), **_first(found)}
 
     def _search(self, model: Model, target: int, starts: Array, fixed: list[int]) -> Array:
         """Random steps that shrink, from the best of the training rows."""
@@ -133,10 +175,23 @@ class Optimise(Strict):
         return points[:, [scores.min(axis=1).argmin()]]
 
 
-def _shown(found: Prediction, rows: slice | int = slice(None)) -> Json:
-    sides = {"outputs": found.outputs, "lower": found.lower, "upper": found.upper}
-    shown = {name: None if side is None else side.T[rows].tolist() for name, side in sides.items()}
-    return shown | {"extrapolated": found.extrapolated[rows].tolist()}
+def _shown(found: Prediction, rows: slice = slice(None)) -> Predictions:
+    return {
+        "outputs": found.outputs.T[rows].tolist(),
+        "lower": None if found.lower is None else found.lower.T[rows].tolist(),
+        "upper": None if found.upper is None else found.upper.T[rows].tolist(),
+        "extrapolated": found.extrapolated[rows].tolist(),
+    }
+
+
+def _first(found: Prediction) -> OnePrediction:
+    shown = _shown(found, slice(1))
+    return {
+        "outputs": shown["outputs"][0],
+        "lower": shown["lower"][0] if shown["lower"] else None,
+        "upper": shown["upper"][0] if shown["upper"] else None,
+        "extrapolated": shown["extrapolated"][0],
+    }
 
 
 def _place(model: Model, name: str, where: str) -> int:

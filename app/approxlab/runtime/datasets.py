@@ -50,6 +50,12 @@ class Dataset(DatasetSummary):
     options: Json
 
 
+class Suggestions(TypedDict):
+    targets: list[str]
+    inputs: list[str]
+    left_out: dict[str, str]
+
+
 class Datasets:
     """Call everything here from the event loop. Files are only ever read by workers."""
 
@@ -192,7 +198,7 @@ class Datasets:
         async with self._lock(id):
             return await self._pool.run(page_of_rows, self.table_path(id), offset, limit)
 
-    async def suggestions(self, id: str, targets: list[str]) -> Json:
+    async def suggestions(self, id: str, targets: list[str]) -> Suggestions:
         async with self._lock(id):
             return await self._pool.run(suggest, self.table_path(id), targets)
 
@@ -245,7 +251,7 @@ def page_of_rows(tasks: Tasks, path: Path, offset: int, limit: int) -> bytes:
     )
 
 
-def suggest(tasks: Tasks, path: Path, targets: list[str]) -> Json:
+def suggest(tasks: Tasks, path: Path, targets: list[str]) -> Suggestions:
     table = load_table(path)
     targets = targets or usual_targets(table)
     inputs, reasons = usual_inputs(table, targets)

@@ -1,19 +1,23 @@
 """A session as clients see it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Literal
 
 from typing_extensions import TypedDict
 
-from approxlab.arrays import Array
-from approxlab.data.splits import ROLES
+from approxlab.arrays import Array, Vector
+from approxlab.models.kinds import ModelSettings
 from approxlab.runtime.live import Live
 from approxlab.runtime.store import State
-from approxlab.schema import Json
+from approxlab.schema import Json, Reading
 from approxlab.training.advice import Advice, advise, message
 from approxlab.training.snapshot import Diagnosis, StopReason
 from approxlab.training.spec import Layout
+from approxlab.training.timeline import Logged, Settings
 
-CURVES = dict(zip(ROLES, ("sse", "validation_sse", "test_sse"), strict=True))
+CURVES: dict[str, Literal["sse", "validation_sse", "test_sse"]] = {
+    "train": "sse", "validation": "validation_sse", "test": "test_sse",
+}  # fmt: skip
 
 
 class Status(TypedDict):
@@ -25,9 +29,17 @@ class Status(TypedDict):
     diagnosis: Diagnosis | None
     message: str | None
     advice: Advice | None
-    details: dict[str, float]
+    details: Mapping[str, Reading]
     best_epoch: int | None
     train_seconds: float
+
+
+class Spec(Settings):
+    """What it started from. In a list, `data` lacks any rows, and `model` any weights."""
+
+    data: Json
+    model: ModelSettings
+    seed: int
 
 
 class Summary(Status):
@@ -36,18 +48,18 @@ class Summary(Status):
     workspace_id: str
     frozen: bool
     epoch: int
-    sse: list[float]
-    validation_sse: list[float] | None
-    test_sse: list[float] | None
+    sse: Vector
+    validation_sse: Vector | None
+    test_sse: Vector | None
     revision: int
     epoch_seconds: float
-    spec: Json
-    current: Json
+    spec: Spec
+    current: Settings
     layout: Layout
 
 
 class Resource(Summary):
-    changes: list[Json]
+    changes: list[Logged]
 
 
 def status(live: Live) -> Status:
@@ -90,7 +102,7 @@ def summary(live: Live) -> Summary:
 def _summary(live: Live, data: Json, model: Json) -> Summary:
     record = live.record
     setup, snapshot = record.setup, record.snapshot
-    errors: dict[str, Any] = curves(setup.layout, snapshot.errors)
+    errors = curves(setup.layout, snapshot.errors)
     return {
         "id": record.id,
         "created": record.created,
@@ -103,7 +115,7 @@ def _summary(live: Live, data: Json, model: Json) -> Summary:
         "test_sse": errors.get("test_sse"),
         "revision": record.timeline.count_through(snapshot.epoch),
         "epoch_seconds": record.epoch_seconds,
-        "spec": {"data": data, "model": model, "seed": setup.seed} | record.timeline.start.dump(),
+        "spec": {"data": data, "model": model, "seed": setup.seed, **record.timeline.start.dump()},
         "current": record.controls.dump(),
         "layout": setup.layout,
     }

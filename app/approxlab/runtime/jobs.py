@@ -6,7 +6,7 @@ from time import perf_counter, thread_time
 
 from approxlab.arrays import Array
 from approxlab.data.encoding import Cell
-from approxlab.schema import Json, Refused
+from approxlab.schema import Refused
 from approxlab.training import spec, views
 from approxlab.training.session import Session
 from approxlab.training.snapshot import Snapshot
@@ -57,15 +57,15 @@ def view(tasks: Tasks, blueprint: bytes, shown: Array) -> views.View:
     return views.Plane(tasks[blueprint]).view(shown)
 
 
-def surfaces(tasks: Tasks, moment: Moment, axes: list[int] | None) -> Json:
+def surfaces(tasks: Tasks, moment: Moment, axes: list[int] | None) -> views.Surfaces:
     return views.Plane(tasks[moment.blueprint], axes).describe(weights(tasks, moment))
 
 
-def points(tasks: Tasks, moment: Moment) -> Json:
+def points(tasks: Tasks, moment: Moment) -> views.Points:
     return views.points(tasks[moment.blueprint], weights(tasks, moment))
 
 
-def predictions(tasks: Tasks, moment: Moment, inputs: list[list[Cell]]) -> Json:
+def predictions(tasks: Tasks, moment: Moment, inputs: list[list[Cell]]) -> Array:
     return views.predictions(tasks[moment.blueprint], weights(tasks, moment), inputs)
 
 

@@ -6,20 +6,21 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
 import orjson
 from typing_extensions import TypedDict
 
+from approxlab.data.encoding import Input
 from approxlab.data.tables import load_table
-from approxlab.results.model import Model
+from approxlab.results.model import Model, Target
 from approxlab.results.tabular import write_predictions
 from approxlab.runtime import jobs
 from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool
 from approxlab.runtime.refusals import NotFound, writing
 from approxlab.runtime.store import Statement, new_id, now
-from approxlab.schema import Json
+from approxlab.schema import Json, Like
 from approxlab.training.freeze import freeze
 from approxlab.training.spec import Tasks
 
@@ -32,8 +33,8 @@ class Saved(TypedDict):
     created: str
     name: str
     summary: str | None
-    inputs: list[Json]
-    targets: list[Json]
+    inputs: list[Annotated[Json, Like(Input)]]
+    targets: list[Annotated[Json, Like(Target)]]
     weights: int
     networks: int
     intervals: bool

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from time import monotonic
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from approxlab.runtime.jobs import CLOCK
 from approxlab.schema import Json, choose, parse
 from approxlab.training.autofit.search import Autofit, AutofitRequest
-from approxlab.training.study import Call, Round, Study
+from approxlab.training.study import Call, Progress, Round, Study
 from approxlab.training.sweep.study import Sweep, SweepRequest
 
 KINDS: dict[str, tuple[Any, Callable[[Any], Study]]] = {
@@ -18,7 +18,23 @@ KINDS: dict[str, tuple[Any, Callable[[Any], Study]]] = {
     "sweep": (SweepRequest, partial(Sweep, clock=CLOCK)),
 }
 
+StudyState = Literal["running", "finished", "failed"]
+
 RECOUNT = 0.25  # seconds, after which a study looks whether workers have come or gone
+
+
+class Outcome(Progress):
+    id: str
+    created: str
+    kind: Literal["autofit", "sweep"]
+    state: StudyState
+    done: int
+    total: int
+    cut_short: bool
+    message: str | None
+    elapsed: float
+    request: Json
+    model: str | None
 
 
 class Workers(Protocol):
@@ -49,7 +65,7 @@ class Running:
         changed, self.changed = self.changed, asyncio.Event()
         changed.set()
 
-    def resource(self, state: str = "running", message: str | None = None) -> Json:
+    def resource(self, state: StudyState = "running", message: str | None = None) -> Outcome:
         study = self.study
         return {
             "id": self.id,
@@ -63,7 +79,8 @@ class Running:
             "elapsed": monotonic() - self.started,
             "request": _without_rows(self.request),
             "model": None,
-        } | study.progress()
+            **study.progress(),
+        }
 
     async def run(self, each: Round, workers: Workers, store: Callable[[], None]) -> None:
         """One round. `store` is called whenever the study has settled some parts."""

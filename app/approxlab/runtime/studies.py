@@ -12,7 +12,7 @@ from approxlab.runtime import models
 from approxlab.runtime.ledger import Ledger, entry
 from approxlab.runtime.pool import Pool, WorkerLost
 from approxlab.runtime.refusals import Conflict
-from approxlab.runtime.running import Running, Workers
+from approxlab.runtime.running import Outcome, Running, Workers
 from approxlab.runtime.store import Statement, new_id, now
 from approxlab.runtime.turns import CLIENT
 from approxlab.schema import Json, Refused
@@ -22,6 +22,10 @@ log = logging.getLogger("approxlab.studies")
 TEMPORARY_LIFE = timedelta(days=1)
 
 
+class StudyResource(Outcome):
+    temporary: bool
+
+
 class Studies:
     """Call everything here from the event loop."""
 
@@ -29,7 +33,7 @@ class Studies:
         self._ledger, self._store = ledger, ledger.store
         self._pool, self._workers = pool, workers or pool
         self._running: dict[str, Running] = {}
-        self._unstored: dict[str, Json] = {}  # failures that the store could not take
+        self._unstored: dict[str, Outcome] = {}  # failures that the store could not take
         self._expire()
         # A study is pure and seeded, so whatever a restart interrupted is simply run again.
         for id, workspace, created, request in self._store.execute(
@@ -58,7 +62,7 @@ class Studies:
         self._ledger.check_share("studies", workspace, busy)
         self._ledger.check_room(workspace)
 
-    async def create(self, workspace: str, request: Json) -> Json:
+    async def create(self, workspace: str, request: Json) -> StudyResource:
         """A study's first round checks its request, so a bad one is refused rather than stored."""
         self._expire()
         self._check_room(workspace)
@@ -121,15 +125,17 @@ class Studies:
     def running(self, id: str) -> Running | None:
         return self._running.get(id)
 
-    def get(self, id: str) -> Json:
+    def get(self, id: str) -> StudyResource:
         listed = self._ledger.find("studies", id).listed
         if running := self._running.get(id):
             resource = running.resource()
         elif outcome := self._store.column("studies", "outcome", id):
             resource = orjson.loads(outcome)
-        elif (resource := self._unstored.get(id, {})) == {}:
+        elif id in self._unstored:
+            resource = self._unstored[id]
+        else:
             raise Conflict("The server is stopping. The study goes on when it starts again.")
-        return resource | {"temporary": not listed}
+        return {**resource, "temporary": not listed}
 
     def keep(self, id: str) -> None:
         self._store.execute("UPDATE items SET listed = 1 WHERE id = ?", (self.get(id)["id"],))
@@ -172,5 +178,5 @@ def _insertions(id: str, parts: dict[int, bytes]) -> list[Statement]:
     return [("REPLACE INTO study_parts VALUES (?, ?, ?)", (id, *part)) for part in parts.items()]
 
 
-def _outcome(resource: Json) -> Statement:
+def _outcome(resource: Outcome) -> Statement:
     return "UPDATE studies SET outcome = ? WHERE id = ?", (orjson.dumps(resource), resource["id"])

@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NotRequired
 
 import numpy as np
+from typing_extensions import TypedDict
 
+from approxlab.arrays import Readings, Rectangle
 from approxlab.models.objective import Objective
 from approxlab.runtime import jobs
+from approxlab.runtime.describe import CURVES
 from approxlab.runtime.jobs import Moment
 from approxlab.runtime.live import Live
-from approxlab.schema import Json
+from approxlab.trainers import TrainerSettings
 from approxlab.training import inspection, landscape, units, views
 from approxlab.training.spec import Tasks
 
@@ -21,16 +24,36 @@ PATH_VALUES = 2**21  # a path's weights, in all
 REPLAY_SECONDS = 0.15  # for one path; beyond that it goes from checkpoint to checkpoint
 
 
-def look(tasks: Tasks, moment: Moment, parts: Collection[Part], axes: list[int]) -> Json:
+class Glimpse(TypedDict):
+    """An epoch. The parts that are not required come only if they are asked for."""
+
+    epoch: int
+    weights: list[Rectangle]
+    trainer: TrainerSettings
+    sse: NotRequired[Readings]
+    validation_sse: NotRequired[Readings]
+    test_sse: NotRequired[Readings]
+    surfaces: NotRequired[views.Drawn]
+    points: NotRequired[views.Points]
+    units: NotRequired[units.Units]
+
+
+class Journey(landscape.Landscape):
+    epoch: int
+    epochs: list[int]
+
+
+def look(tasks: Tasks, moment: Moment, parts: Collection[Part], axes: list[int]) -> Glimpse:
     """All that is wanted of one epoch, for the price of one replay."""
     task, weights = tasks[moment.blueprint], jobs.weights(tasks, moment)
-    found: Json = {
+    found: Glimpse = {
+        "epoch": moment.epoch,
         "weights": task.network.matrices(weights),
         "trainer": moment.timeline.at(moment.epoch).trainer.model_dump(),
     }
     if "errors" in parts:
-        sse = [Objective(task.network, table, weights).sse() for table in task.tables.values()]
-        found["errors"] = (np.array(sse) * task.units).ravel()
+        for role, table in task.tables.items():
+            found[CURVES[role]] = Objective(task.network, table, weights).sse() * task.units
     if "surfaces" in parts:
         found["surfaces"] = views.Plane(task, axes).drawn(weights)
     if "points" in parts:
@@ -40,7 +63,7 @@ def look(tasks: Tasks, moment: Moment, parts: Collection[Part], axes: list[int])
     return found
 
 
-def pattern(tasks: Tasks, moment: Moment, row: int) -> Json:
+def pattern(tasks: Tasks, moment: Moment, row: int) -> inspection.Inspection:
     method = moment.timeline.at(moment.epoch).trainer
     return inspection.inspect(tasks[moment.blueprint], jobs.weights(tasks, moment), method, row)
 
@@ -66,7 +89,7 @@ def waypoints(live: Live) -> list[Moment]:
 
 def terrain(
     tasks: Tasks, moment: Moment, stops: list[Moment], pair: list[int], zoom: float
-) -> Json:
+) -> Journey:
     task, path, epochs = tasks[moment.blueprint], [], []
     reached = stops[0].nearest
     for stop in stops:
@@ -78,4 +101,4 @@ def terrain(
         path += ends
         epochs += [stop.epoch] * len(ends)
     found = landscape.survey(task, jobs.weights(tasks, moment), np.array(path), pair, zoom)
-    return found | {"epochs": epochs}
+    return {**found, "epoch": moment.epoch, "epochs": epochs}

@@ -1,5 +1,8 @@
 """Training methods, one to a file. A new one needs a line in `TRAINERS`."""
 
+from typing import Annotated
+
+from approxlab.schema import Json, any_of
 from approxlab.trainers.adam import Adam
 from approxlab.trainers.backprop import Backprop
 from approxlab.trainers.bayes import Bayes
@@ -22,3 +25,4 @@ TRAINERS: dict[str, type[Method]] = {
     "least_squares": LeastSquares,
     "perceptron": Perceptron,
 }
+TrainerSettings = Annotated[Json, any_of(TRAINERS.values())]

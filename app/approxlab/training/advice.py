@@ -50,7 +50,7 @@ def advise(
     if trouble == "overfitting":
         epoch = snapshot.best_epoch
         label = f"Go back to epoch {epoch:,}, the best on the validation rows"
-        return {"label": label, "fork": fork | {"epoch": epoch, "paused": True}}
+        return {"label": label, "fork": {**fork, "epoch": epoch, "paused": True}}
     epoch = snapshot.sound_epoch
     unset = {name: value for name, value in fork["trainer"].items() if name in ("kind", "mode")}
     calmer = method.calmer(rules.trainer(unset))
@@ -63,4 +63,4 @@ def advise(
     else:
         return None
     label = f"Go back to epoch {epoch:,} with {how}"
-    return {"label": label, "fork": fork | {"epoch": epoch, "trainer": trainer}}
+    return {"label": label, "fork": {**fork, "epoch": epoch, "trainer": trainer}}

@@ -4,12 +4,13 @@ Every number is read from the buffers of the pass that training uses, in the net
 """
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from approxlab.arrays import Array, Indices
 from approxlab.models.network import Network, Pass, flatten
 from approxlab.models.stacks import displaced_sse
 from approxlab.models.steps import run
-from approxlab.schema import Json, Refused
+from approxlab.schema import Reading, Refused
 from approxlab.trainers.backprop import Backprop
 from approxlab.trainers.method import Method
 from approxlab.training.task import Task
@@ -20,7 +21,37 @@ CHECKED_VALUES = 2**22  # weights checked, times the network's size
 MOST_CHECKED = 1024
 
 
-def inspect(task: Task, weights: Array, method: Method, row: int) -> Json:
+class LayerPass(TypedDict):
+    inputs: list[Reading]
+    weights: list[list[float]]
+    columns: list[int]
+    potentials: list[Reading]
+    outputs: list[Reading]
+    slopes: list[Reading]
+    errors: list[Reading]
+    deltas: list[Reading]
+    descent: list[list[Reading]]
+    numeric: list[list[Reading]]
+    gain: float | None
+    update: list[list[Reading]] | None
+
+
+class GradientCheck(TypedDict):
+    weights: int
+    difference: Reading
+    largest: Reading
+
+
+class Inspection(TypedDict):
+    row: int
+    inputs: list[float]
+    targets: list[Reading]
+    cost: Reading
+    layers: list[LayerPass]
+    check: GradientCheck
+
+
+def inspect(task: Task, weights: Array, method: Method, row: int) -> Inspection:
     network, table = task.network, task.tables["train"]
     if row >= table.shape[1]:
         raise Refused(f"row: the training rows run from 0 to {table.shape[1] - 1}, not to {row}")
@@ -31,7 +62,7 @@ def inspect(task: Task, weights: Array, method: Method, row: int) -> Json:
     numeric = _differences(network, current.table, weights)
     gains = _gains(method, len(network.layers))
 
-    layers: list[Json] = []
+    layers: list[LayerPass] = []
     for layer, signals, error, estimate, gain in zip(
         network.layers, current.signals, errors, network.matrices(numeric), gains, strict=True
     ):
@@ -41,6 +72,7 @@ def inspect(task: Task, weights: Array, method: Method, row: int) -> Json:
                 "inputs": _column(signals.inputs)[: layer.inputs],
                 "weights": _corner(signals.weights).tolist(),
                 "columns": _kept(layer.columns).tolist(),
+                "potentials": [],
                 "outputs": _column(signals.outputs),
                 "slopes": _column(signals.slope),
                 "errors": _column(error),
@@ -73,8 +105,8 @@ def inspect(task: Task, weights: Array, method: Method, row: int) -> Json:
     }
 
 
-def _column(values: Array) -> list[float]:
-    shown: list[float] = values[:MOST_UNITS, 0].tolist()
+def _column(values: Array) -> list[Reading]:
+    shown: list[Reading] = values[:MOST_UNITS, 0].tolist()
     return shown
 
 

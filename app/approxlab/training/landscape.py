@@ -3,12 +3,13 @@
 from math import isqrt
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from approxlab.arrays import Array
+from approxlab.arrays import Array, Readings, Sheet, Vector
 from approxlab.data.sources import lattice
 from approxlab.models.objective import Objective
 from approxlab.models.stacks import displaced_sse
-from approxlab.schema import Json, Refused
+from approxlab.schema import Reading, Refused
 from approxlab.training.task import Task
 from approxlab.training.views import single
 
@@ -19,7 +20,24 @@ UNIT_WORK = 16  # an activation costs about this many multiplications
 MARGIN = 0.35  # around the path, as a share of its extent
 
 
-def survey(task: Task, weights: Array, path: Array, pair: list[int], zoom: float = 1.0) -> Json:
+class Place(TypedDict):
+    at: Vector
+    sse: Reading
+
+
+class Landscape(TypedDict):
+    grid: list[Readings]
+    sse: Sheet
+    here: Place
+    path: Sheet
+    path_sse: Readings
+    explained: Reading
+    rows: int
+
+
+def survey(
+    task: Task, weights: Array, path: Array, pair: list[int], zoom: float = 1.0
+) -> Landscape:
     """The plane through `weights` along a pair of them, or else along the path, (points, weights).
 
     A coordinate is that weight's value, or the distance from `weights` along the path's direction.

@@ -10,17 +10,17 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from approxlab.arrays import Array
-from approxlab.data.sources import Source, read_source
+from approxlab.data.sources import DataSettings, Source, read_source
 from approxlab.data.splits import ROLES
-from approxlab.models.kinds import MODELS, Model
+from approxlab.models.kinds import MODELS, Model, ModelSettings
 from approxlab.models.objective import Objective
 from approxlab.schema import Json, Limits, Refused, Seed, Strict, choose, parse
-from approxlab.trainers import TRAINERS
+from approxlab.trainers import TRAINERS, TrainerSettings
 from approxlab.trainers.method import Shape
 from approxlab.training.session import first_snapshot
 from approxlab.training.snapshot import Snapshot
 from approxlab.training.task import Task, build_task
-from approxlab.training.timeline import Controls, Pace, Rules, Timeline
+from approxlab.training.timeline import Controls, Pace, PatchSettings, Rules, StopSettings, Timeline
 
 Epoch = Annotated[int, Field(ge=0, lt=2**53)]
 ROWS = ("x", "y")  # the fields of `data` that can be large
@@ -28,20 +28,27 @@ ROWS = ("x", "y")  # the fields of `data` that can be large
 
 class Scheduled(Strict):
     epoch: Epoch
-    patch: Json
+    patch: PatchSettings
 
 
 class Request(Strict):
     """A session to create. Whatever is left out gets the default that suits the data."""
 
-    data: Json = Field(default_factory=dict)
-    model: Json = Field(default_factory=dict)
-    trainer: Json = Field(default_factory=dict)
-    stop: Json = Field(default_factory=dict)
+    data: DataSettings = Field(default_factory=dict)
+    model: ModelSettings = Field(default_factory=dict)
+    trainer: TrainerSettings = Field(default_factory=dict)
+    stop: StopSettings = Field(default_factory=dict)
     seed: Seed = 0
     pace: Pace | None = None
     paused: bool = False
     changes: list[Scheduled] = Field(default_factory=list)
+
+
+class LayerSize(TypedDict):
+    kind: str
+    units: int
+    columns: int
+    activation: str
 
 
 class Layout(TypedDict):
@@ -52,7 +59,7 @@ class Layout(TypedDict):
     titles: list[str]
     classes: bool
     rows: dict[str, int]
-    layers: list[Json]
+    layers: list[LayerSize]
     weights: int
     scaling: Json | None
     trainers: list[str]
@@ -220,13 +227,14 @@ def _shape(task: Task, weights: Array, lecture: bool) -> Shape:
 
 def _layout(task: Task, rules: Rules) -> Layout:
     examples, network = task.examples, task.network
-    layers = [
+    layers: list[LayerSize] = [
         {"kind": k.kind, "units": k.units, "columns": k.columns, "activation": k.activation.name}
         for k in network.layers
     ]
     if basis := network.basis:
-        fixed = {"kind": "basis", "units": basis.size, "columns": 0, "activation": basis.family}
-        layers.insert(0, fixed)
+        layers.insert(
+            0, LayerSize(kind="basis", units=basis.size, columns=0, activation=basis.family)
+        )
     scaling = {
         name: {"offset": scale.offset.tolist(), "spread": scale.spread.tolist()}
         for name, scale in (("inputs", task.x_scale), ("outputs", task.y_scale))

@@ -1,11 +1,36 @@
 """A study is rounds of pure, seeded calls. It never learns where or in what order they run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from approxlab.schema import Json
+from typing_extensions import TypedDict
+
+from approxlab.schema import Reading
+
+
+class Standing(TypedDict):
+    """A row of an auto-fit's leaderboard. It has no number until the search is over."""
+
+    row: int | None
+    name: str
+    weights: int
+    rmse: Sequence[Reading]
+
+
+class Smallest(Standing):
+    ratio: float
+    formulas: list[str]
+
+
+class Progress(TypedDict, total=False):
+    """What a kind of study adds to its resource."""
+
+    stage: str
+    targets: list[str]
+    leaderboard: list[Standing]
+    smallest: Smallest | None
 
 
 @dataclass(frozen=True)
@@ -52,5 +77,5 @@ class Study(ABC):
         """Each round is over before the next is asked for."""
 
     @abstractmethod
-    def progress(self) -> Json:
+    def progress(self) -> Progress:
         """What to show of it now. Once the rounds are over, this is its outcome."""

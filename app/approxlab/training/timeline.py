@@ -7,10 +7,11 @@ from operator import attrgetter
 from typing import Annotated, Self
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from approxlab.arrays import Array
-from approxlab.schema import Json, Limits, Refused, Strict, choose, parse, setting
-from approxlab.trainers import TRAINERS
+from approxlab.schema import Json, Like, Limits, Refused, Strict, choose, parse, setting
+from approxlab.trainers import TRAINERS, TrainerSettings
 from approxlab.trainers.method import Method, Shape
 
 Pace = Annotated[float, Field(ge=1e-3, le=1e9, description="Epochs a second; null is full speed.")]
@@ -30,6 +31,9 @@ class Stop(Strict):
     )  # fmt: skip
 
 
+StopSettings = Annotated[Json, Like(Stop)]
+
+
 class Edit(Strict):
     """One weight, set by hand. Places count from 0, in the matrices that weights come back in."""
 
@@ -42,10 +46,24 @@ class Edit(Strict):
 class Patch(Strict):
     """A change of settings. `trainer` and `stop` are merged into the present ones."""
 
-    trainer: Json = Field(default_factory=dict)
-    stop: Json = Field(default_factory=dict)
+    trainer: TrainerSettings = Field(default_factory=dict)
+    stop: StopSettings = Field(default_factory=dict)
     pace: Pace | None = None
     weights: list[Edit] = Field(default_factory=list)
+
+
+PatchSettings = Annotated[Json, Like(Patch)]
+
+
+class Settings(TypedDict):
+    trainer: TrainerSettings
+    stop: StopSettings
+    pace: float | None
+
+
+class Logged(TypedDict):
+    epoch: int
+    patch: PatchSettings
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,7 @@ class Controls:
     stop: Stop
     pace: float | None
 
-    def dump(self) -> Json:
+    def dump(self) -> Settings:
         return {
             "trainer": self.trainer.model_dump(),
             "stop": self.stop.model_dump(),
@@ -135,7 +153,7 @@ class Change:
     patch: Json
     controls: Controls
 
-    def dump(self) -> Json:
+    def dump(self) -> Logged:
         return {"epoch": self.epoch, "patch": self.patch}
 
 

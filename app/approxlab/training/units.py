@@ -1,10 +1,10 @@
 """What each unit does by itself: its response, its saturation, and its share of the output."""
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from approxlab.arrays import Array
+from approxlab.arrays import Array, Sheet, Sheets, Vector
 from approxlab.models.objective import Objective
-from approxlab.schema import Json
 from approxlab.training.task import Task
 from approxlab.training.views import Plane, single
 
@@ -13,14 +13,26 @@ THUMBNAIL = {1: 97, 2: 19}  # points along each axis, for one axis and for two
 MOST_ROWS = 2000  # on which saturation is measured
 
 
-def describe(task: Task, weights: Array, axes: list[int] | None) -> Json:
+class LayerResponses(TypedDict):
+    responses: Sheet
+    saturation: list[float]
+
+
+class Units(TypedDict):
+    grid: list[Vector]
+    layers: list[LayerResponses]
+    shares: Sheets | None
+    lines: Sheet | None
+
+
+def describe(task: Task, weights: Array, axes: list[int] | None) -> Units:
     network, plane = task.network, Plane(task, axes, THUMBNAIL)
     blocks = [
         [signals.outputs[:MOST_UNITS].copy() for signals in each.signals]
         for each in network.passes(weights, task.x_scale.apply(plane.x))
     ]
     responses = [np.hstack(layer) for layer in zip(*blocks, strict=True)]
-    layers = [
+    layers: list[LayerResponses] = [
         {"responses": single(response), "saturation": saturation}
         for response, saturation in zip(responses, _saturation(task, weights), strict=True)
     ]

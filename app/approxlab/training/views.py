@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from approxlab.arrays import Array
+from approxlab.arrays import Array, Rectangle, Sheet, Sheets, Vector
 from approxlab.data.encoding import Cell, encode, read_rows
 from approxlab.data.sources import lattice
 from approxlab.models.gaussian import GaussianLayer
-from approxlab.schema import Json, Refused
+from approxlab.schema import Reading, Refused
 from approxlab.training.task import Task
 
 # Points along each axis, for one axis and for two. Every stride up to 4 keeps both ends.
@@ -17,10 +19,33 @@ GRID = {1: 193, 2: 49}
 MOST_POINTS = 2000
 
 
+class Gaussians(TypedDict):
+    centres: list[list[Reading]]
+    covariances: list[list[list[Reading]]]
+
+
+class Drawn(TypedDict):
+    surfaces: Sheet | Sheets  # along one axis, or two
+    gaussians: Gaussians | None
+
+
+class Surfaces(Drawn):
+    axes: list[int]
+    grid: list[Vector]
+    target: Sheet | Sheets | None
+
+
+class Points(TypedDict):
+    inputs: Rectangle
+    targets: Rectangle
+    outputs: Sheet
+    roles: list[Literal["train", "validation", "test"]]
+
+
 @dataclass(frozen=True)
 class View:
     surfaces: Array  # (outputs, *grid), in float32
-    gaussians: Json | None
+    gaussians: Gaussians | None
 
 
 class Plane:
@@ -47,11 +72,12 @@ class Plane:
         surfaces = self._shaped(self.task.predict(weights, self.x))
         return View(single(surfaces), self._gaussians(weights))
 
-    def drawn(self, weights: Array) -> Json:
+    def drawn(self, weights: Array) -> Drawn:
         """What moves in `describe`, in the precision of a picture."""
-        return vars(self.view(weights))
+        view = self.view(weights)
+        return {"surfaces": view.surfaces, "gaussians": view.gaussians}
 
-    def describe(self, weights: Array) -> Json:
+    def describe(self, weights: Array) -> Surfaces:
         truth = self.task.examples.truth
         return {
             "axes": self.axes,
@@ -61,7 +87,7 @@ class Plane:
             "gaussians": self._gaussians(weights),
         }
 
-    def _gaussians(self, weights: Array) -> Json | None:
+    def _gaussians(self, weights: Array) -> Gaussians | None:
         layer, scale = self.task.network.layers[0], self.task.x_scale
         if not isinstance(layer, GaussianLayer):
             return None
@@ -76,7 +102,7 @@ def single(values: Array) -> Array:
     return np.minimum(np.maximum(values, -3e38), 3e38).astype("<f4", order="C")
 
 
-def points(task: Task, weights: Array) -> Json:
+def points(task: Task, weights: Array) -> Points:
     """Evenly chosen rows, with their targets and the network's outputs."""
     x, y = task.examples.x, task.examples.y
     chosen = np.linspace(0, x.shape[1] - 1, min(x.shape[1], MOST_POINTS)).round().astype(int)
@@ -91,10 +117,10 @@ def points(task: Task, weights: Array) -> Json:
     }
 
 
-def predictions(task: Task, weights: Array, rows: list[list[Cell]]) -> Json:
+def predictions(task: Task, weights: Array, rows: list[list[Cell]]) -> Array:
     inputs = task.examples.observations.inputs
     x = encode(inputs, task.examples.features, read_rows(inputs, rows))
     outputs = task.predict(weights, x).T.copy()
     for row, _ in np.argwhere(~np.isfinite(outputs))[:1]:
         raise Refused(f"inputs: the network's output overflows at row {row}")
-    return {"outputs": outputs}
+    return outputs

@@ -9,15 +9,16 @@ import numpy as np
 import orjson
 from pydantic import Field
 
+from approxlab.data.sources import DataSettings
 from approxlab.data.splits import Split
-from approxlab.schema import Json, Seed, Strict, parse
+from approxlab.schema import Seed, Strict, parse
 from approxlab.training.autofit import trials, verdict
 from approxlab.training.autofit.contest import COMMITTEE, Contest
 from approxlab.training.autofit.looks import Look
 from approxlab.training.autofit.survey import Survey, survey
 from approxlab.training.autofit.trials import Attempt, Trial
 from approxlab.training.autofit.verdict import Entry
-from approxlab.training.study import Call, Round, Study
+from approxlab.training.study import Call, Progress, Round, Standing, Study
 
 SECOND_OPINIONS, SECOND_STEPS = 2, 30
 
@@ -26,7 +27,7 @@ class AutofitRequest(Strict):
     """Find a good model for a table, with no settings."""
 
     kind: Literal["autofit"] = "autofit"
-    data: Json
+    data: DataSettings
     seed: Seed = 0
     seconds: float | None = Field(
         None, gt=0, le=1e6, description="Stop searching in time for this."
@@ -46,7 +47,7 @@ class Autofit(Study):
         self._split = parse(Split, request.data.get("split") or {}, "data.split")
         self._data = orjson.dumps(request.data | {"split": None})
         self._contests: list[Contest] = []
-        self._stage, self._outcome = "Looking at the table", dict[str, Any]()
+        self._stage, self._outcome = "Looking at the table", Progress()
 
     def rounds(self) -> Iterator[Round]:
         self.total, request = 1, self._request
@@ -192,21 +193,21 @@ class Autofit(Study):
         name = f"committee of {count}" if count > len(fits) else f"chosen: {'; '.join(names)}"
         return [Entry(name, fits, [c.held(None) for c in contests]), *entries]
 
-    def _conclude(self, result: tuple[Json, list[bytes]]) -> None:
+    def _conclude(self, result: tuple[Progress, list[bytes]]) -> None:
         self._outcome, self._stage = result[0], "Done"
         self.parts = dict(enumerate(result[1]))
 
-    def progress(self) -> Json:
-        shown: Json = {"stage": self._stage, "targets": [], "leaderboard": [], "smallest": None}
+    def progress(self) -> Progress:
+        shown: Progress = {"stage": self._stage, "targets": [], "leaderboard": [], "smallest": None}
         if self._contests:
             shown["targets"] = self._survey.targets
             rows = [self._standing(indices) for indices in self._shared()]
             shown["leaderboard"] = sorted(
-                rows, key=lambda r: np.log(np.add(r["rmse"], 1e-300)).sum()
+                rows, key=lambda r: np.log(np.array(r["rmse"]) + 1e-300).sum()
             )
         return shown | self._outcome
 
-    def _standing(self, indices: list[int]) -> Json:
+    def _standing(self, indices: list[int]) -> Standing:
         pairs = list(zip(self._contests, indices, strict=True))
         tested = [sum(len(c.trials[i, k].predicted) for k in range(c.folds)) for c, i in pairs]
         return {

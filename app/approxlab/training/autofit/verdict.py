@@ -20,6 +20,7 @@ from approxlab.training.autofit.stacking import shares
 from approxlab.training.autofit.survey import Survey
 from approxlab.training.autofit.trials import Fit, Trial
 from approxlab.training.spec import Tasks
+from approxlab.training.study import Progress, Smallest, Standing
 
 NEARLY = 1.1  # times the best error: what the small model may have
 
@@ -128,7 +129,7 @@ def _model(table: Ground, name: str, entry: Entry) -> Model:
     )
 
 
-def _smallest(rows: list[Json], models: list[Model]) -> Json | None:
+def _smallest(rows: list[Standing], models: list[Model]) -> Smallest | None:
     """The smallest row that is nearly as good as the first; failing that, the best small one."""
     best = np.array(rows[0]["rmse"], dtype=float)
     floor = 1e-6 * np.array([each.high - each.low or 1 for each in models[0].targets])
@@ -140,7 +141,7 @@ def _smallest(rows: list[Json], models: list[Model]) -> Json | None:
         with suppress(Refused):  # too large for one cell
             if models[row].size <= 400 * len(best):
                 formulas = cell_formula(models[row])
-                return rows[row] | {"ratio": float(ratios[row]), "formulas": formulas}
+                return {**rows[row], "ratio": float(ratios[row]), "formulas": formulas}
     return None
 
 
@@ -152,7 +153,7 @@ def conclude(
     entries: list[Entry],
     others: list[float],
     refitted: bool,
-) -> tuple[Json, list[bytes]]:
+) -> tuple[Progress, list[bytes]]:
     """The leaderboard, and each row's model file. Only the first has the support, to save room."""
     table = ground(tasks, data)
     support = Support.of(table.data.inputs, table.data.raw)
@@ -164,7 +165,8 @@ def conclude(
         )
 
     entries = [entries[0], *sorted((e for e in entries[1:] if score(e) < np.inf), key=score)]
-    rows, models = [], []
+    rows: list[Standing] = []
+    models = []
     for row, entry in enumerate(entries):
         bare = _model(table, name, entry).model_copy(update={"support": support})
         own = facts | {"method": entry.name} | ({"other_split": None} if row else {})
@@ -172,5 +174,5 @@ def conclude(
         models.append(model.model_copy(update={"support": None}) if row else model)
         errors = [target.rmse for target in model.targets]
         rows.append({"row": row, "name": entry.name, "weights": model.size, "rmse": errors})
-    outcome = {"leaderboard": rows, "smallest": _smallest(rows, models)}
+    outcome: Progress = {"leaderboard": rows, "smallest": _smallest(rows, models)}
     return outcome, [model.dump() for model in models]

@@ -1,21 +1,41 @@
 """One run of a sweep, from its settings to its result."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import orjson
+from typing_extensions import TypedDict
 
-from approxlab.arrays import Array, Indices
+from approxlab.arrays import Array, Indices, Nested, Readings, Vector
 from approxlab.schema import Json, Refused, parse
 from approxlab.training.diagnosis import diagnose
 from approxlab.training.session import Ending
-from approxlab.training.snapshot import Snapshot, StopReason
+from approxlab.training.snapshot import Diagnosis, Snapshot, StopReason
 from approxlab.training.spec import Request, Tasks, first_timeline, resolve
 from approxlab.training.sweep.grid import assigned, assignments
 from approxlab.training.task import Task
 from approxlab.training.thinning import extremes
 from approxlab.training.timeline import Controls, Rules, Timeline
+
+
+class CurvePoints(TypedDict):
+    epochs: Annotated[Indices, Nested(1)]
+    sse: Readings
+    seconds: Vector | None
+
+
+class RunResult(TypedDict):
+    index: int
+    settings: Json
+    epoch: int
+    sse: Vector
+    validation_sse: Vector | None
+    test_sse: Vector | None
+    stop_reason: StopReason | None
+    diagnosis: Diagnosis | None
+    train_seconds: float
+    curve: CurvePoints | None
 
 
 @dataclass(frozen=True)
@@ -88,7 +108,7 @@ class Run:
         """As `GET /studies/{id}/runs` lists it."""
         snapshot, curve = self.snapshot, self.curve
         errors = dict(zip(task.tables, snapshot.errors.reshape(len(task.tables), -1), strict=True))
-        result = {
+        result: RunResult = {
             "index": self.index,
             "settings": self.settings,
             "epoch": snapshot.epoch,

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 import orjson
 from pydantic import Field, field_validator
 
-from approxlab.schema import Json, Refused, Strict
-from approxlab.training.study import Call, Round, Study
+from approxlab.schema import Json, Like, Refused, Strict
+from approxlab.training.spec import Request
+from approxlab.training.study import Call, Progress, Round, Study
 from approxlab.training.sweep import calls
 from approxlab.training.sweep.grid import Grid
 from approxlab.training.sweep.stack import Clock
@@ -17,7 +18,9 @@ class SweepRequest(Strict):
     """Train a session's spec with every combination of some settings."""
 
     kind: Literal["sweep"]
-    base: Json = Field(default_factory=dict, description="A session's spec.")
+    base: Annotated[Json, Like(Request)] = Field(
+        default_factory=dict, description="A session's spec."
+    )
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
         min_length=1,
         description="The values to try for each setting.",
@@ -73,5 +76,5 @@ class Sweep(Study):
     def tally(self) -> None:
         """It counts runs, not calls."""
 
-    def progress(self) -> Json:
-        return {"total": self.total}
+    def progress(self) -> Progress:
+        return {}
