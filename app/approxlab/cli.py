@@ -1,5 +1,6 @@
 """The `approxlab` command. Heavy imports wait until they are needed, so that --help is instant."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -153,9 +154,12 @@ def backup(
 
 def _serve(options: dict[str, Any], open_browser: bool) -> None:
     with _explained():
+        gc.disable()  # what importing makes is kept for good, so no collection need look at it
         from approxlab.api import server
         from approxlab.api.config import Config
 
+        gc.freeze()
+        gc.enable()
         server.serve(Config(**options), open_browser)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from approxlab.arrays import Array
 from approxlab.models.steps import Steps, step
@@ -59,7 +59,7 @@ class Logistic(Activation):
             yield step(np.divide, 1, u, u)
         else:
             yield from self.times_beta(u)
-            yield step(expit, u, u)
+            yield step(scipy.special.expit, u, u)
 
     def slope(self, y: Array, out: Array) -> Steps:
         yield step(np.square, y, out)

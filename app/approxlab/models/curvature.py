@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy.linalg import blas, lapack
+import scipy
 
 from approxlab.arrays import Array
 from approxlab.models.network import Pass
@@ -28,13 +28,22 @@ SHORT_BUFFER = 128
 LONG_VECTOR = 100  # beyond this, two triangular solves beat LAPACK's, which is made for matrices
 
 
-def _by_size(library: Any, name: str) -> dict[int, Any]:
-    """A BLAS or LAPACK routine for each precision, by the bytes in one value."""
-    return {4: getattr(library, f"s{name}"), 8: getattr(library, f"d{name}")}
+class _Routine(dict[int, Any]):
+    """A BLAS or LAPACK routine for each precision, by the bytes in one value.
+
+    It is looked up at first use, as the server has no need of SciPy, which is slow to import.
+    """
+
+    def __init__(self, library: str, name: str) -> None:
+        self._library, self._name = library, name
+
+    def __missing__(self, size: int) -> Any:
+        library, prefix = getattr(scipy.linalg, self._library), {4: "s", 8: "d"}[size]
+        return self.setdefault(size, getattr(library, prefix + self._name))
 
 
-SYRK, TRSM, TRSV = (_by_size(blas, name) for name in ("syrk", "trsm", "trsv"))
-POTRF, POTRS, TRTRI = (_by_size(lapack, name) for name in ("potrf", "potrs", "trtri"))
+SYRK, TRSM, TRSV = (_Routine("blas", name) for name in ("syrk", "trsm", "trsv"))
+POTRF, POTRS, TRTRI = (_Routine("lapack", name) for name in ("potrf", "potrs", "trtri"))
 
 
 def _largest(values: Array) -> float:

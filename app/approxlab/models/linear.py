@@ -1,7 +1,7 @@
 """The best output layer for the hidden signals as they are, by regularised least squares."""
 
 import numpy as np
-from scipy.linalg import lstsq, qr, solve
+import scipy
 
 from approxlab.arrays import Array
 from approxlab.models.objective import Objective
@@ -23,12 +23,16 @@ def solve_output(objective: Objective, decay: float) -> Array:
         waiting.append(np.vstack([each.signals[-1].inputs, each.table[-layer.units :]]).T)
         rows += each.rows
         if rows >= 2 * columns:  # fewer would spend most of the work on the triangle itself
-            folded = qr(np.vstack(waiting), mode="r", overwrite_a=True, check_finite=False)[0]
+            folded = scipy.linalg.qr(
+                np.vstack(waiting), mode="r", overwrite_a=True, check_finite=False
+            )[0]
             waiting, rows = [folded[:columns]], 0
     system = np.vstack(waiting)
     if not np.isfinite(system).all():
         return np.full((layer.units, columns), np.nan)
-    solution = lstsq(system[:, :columns], system[:, columns:], cond=1e-13, lapack_driver="gelsy")[0]
+    solution = scipy.linalg.lstsq(
+        system[:, :columns], system[:, columns:], cond=1e-13, lapack_driver="gelsy"
+    )[0]
     return np.asarray(solution).T
 
 
@@ -40,4 +44,4 @@ def ridge_output(objective: Objective, decay: float) -> Array:
         hidden = each.signals[-1].inputs
         gram += hidden @ hidden.T
         moments += hidden @ each.table[-layer.units :].T
-    return np.asarray(solve(gram, moments, assume_a="pos", check_finite=False)).T
+    return np.asarray(scipy.linalg.solve(gram, moments, assume_a="pos", check_finite=False)).T

@@ -15,6 +15,8 @@ from time import perf_counter
 from typing import BinaryIO
 
 import numpy as np
+import scipy.linalg  # now, so that no session is charged for loading them
+import scipy.special  # noqa: F401
 
 from approxlab.runtime.messages import (
     FRAME_RATE,

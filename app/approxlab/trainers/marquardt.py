@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.blas import dgemm
+import scipy
 
 from approxlab.arrays import Array
 from approxlab.models.curvature import (
@@ -155,7 +155,9 @@ class Marquardt:
                 descent, ridge = descent - own * last.weights, ridge + own.max(axis=0)
             # For so few columns, the general product is several times faster than the symmetric.
             if (
-                factor := cholesky(dgemm(steepest**2, hidden, hidden, trans_a=1), ridge)
+                factor := cholesky(
+                    scipy.linalg.blas.dgemm(steepest**2, hidden, hidden, trans_a=1), ridge
+                )
             ) is not None:
                 np.add(last.weights, back_substitute(factor, descent.T).T, last.weights)
                 objective.moved_output()
