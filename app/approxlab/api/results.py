@@ -124,13 +124,8 @@ async def weights(
 ) -> Reply[Weights]:
     """One matrix a layer, a row a unit, the bias last."""
     live = sessions.get(id)
-    moment = live.moment(query.epoch)
-    if moment.epoch == live.record.snapshot.epoch:
-        found = live.picture(live.record).weights
-    else:
-        found = await sessions.pool.run(jobs.weights, moment)
-    matrices = live.matrices(found)
-    return reply({"epoch": moment.epoch, "weights": matrices})
+    epoch, found = await history.weights(live, sessions.pool, query.epoch)
+    return reply({"epoch": epoch, "weights": live.matrices(found)})
 
 
 @router.get("/surfaces")
@@ -157,6 +152,6 @@ async def points(
 async def predict(sessions: AllSessions, id: str, body: Inputs) -> Reply[Outputs]:
     """The network's outputs, from the best epoch if early stopping is on."""
     live = sessions.get(id)
-    moment = live.moment(describe.status(live)["best_epoch"])
-    outputs = await sessions.pool.run(jobs.predictions, moment, body.inputs)
-    return reply({"epoch": moment.epoch, "outputs": outputs})
+    epoch, used = await history.weights(live, sessions.pool, describe.status(live)["best_epoch"])
+    outputs = await sessions.pool.run(jobs.predictions, live.blueprint, used, body.inputs)
+    return reply({"epoch": epoch, "outputs": outputs})

@@ -4,7 +4,7 @@ Raw values are an (inputs, rows) array: a number, a date as days since 1970, or 
 category's level, with NaN for a blank.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from math import inf, isfinite, isnan, nan
@@ -13,7 +13,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from approxlab.arrays import Array
+from approxlab.arrays import Array, Flags
 from approxlab.schema import Refused, Strict
 
 Cell = float | str | None
@@ -131,22 +131,45 @@ class Feature(Strict):
         )
 
 
+class Encoder:
+    """(inputs, rows) to (features, rows), in a few NumPy calls however many features there are."""
+
+    def __init__(self, inputs: Sequence[Input], features: Sequence[Feature]) -> None:
+        def column(name: str) -> Array:
+            return np.array([getattr(each, name) for each in features], float)[:, None]
+
+        def where(test: Callable[[Feature], bool]) -> Flags | None:
+            flags = np.array([test(each) for each in features], bool)[:, None]
+            return flags if flags.any() else None
+
+        self._sources = np.array([each.input for each in features], int)
+        self._typical = np.array([inputs[each.input].typical for each in features])[:, None]
+        self._level, self._shift, self._floor = map(column, ("level", "shift", "floor"))
+        self._offset, self._spread = map(column, ("offset", "spread"))
+        self._filled = where(lambda f: f.kind in ("value", "log") and inputs[f.input].may_be_blank)
+        self._levels = where(lambda feature: feature.kind == "level")
+        self._blanks = where(lambda feature: feature.kind == "blank")
+        self._logs = where(lambda feature: feature.kind == "log")
+
+    def __call__(self, raw: Array) -> Array:
+        x = raw.take(self._sources, axis=0).astype(float, copy=False)
+        if self._filled is not None:
+            np.copyto(x, self._typical, where=np.isnan(x) & self._filled)
+        if self._levels is not None:
+            np.copyto(x, x == self._level, where=self._levels)
+        if self._blanks is not None:
+            np.copyto(x, np.isnan(x), where=self._blanks)
+        if (logs := self._logs) is not None:
+            np.add(x, self._shift, out=x, where=logs)
+            np.maximum(x, self._floor, out=x, where=logs)
+            np.log(x, out=x, where=logs)
+        x -= self._offset
+        x /= self._spread
+        return x
+
+
 def encode(inputs: Sequence[Input], features: Sequence[Feature], raw: Array) -> Array:
-    """(inputs, rows) to (features, rows)."""
-    encoded = np.empty((len(features), raw.shape[1]))
-    for row, feature in zip(encoded, features, strict=True):
-        column, x = inputs[feature.input], raw[feature.input]
-        if feature.kind == "level":
-            row[:] = x == feature.level
-        elif feature.kind == "blank":
-            row[:] = np.isnan(x)
-        else:
-            row[:] = np.where(np.isnan(x), column.typical, x) if column.may_be_blank else x
-            if feature.kind == "log":
-                np.log(np.maximum(row + feature.shift, feature.floor), out=row)
-        row -= feature.offset
-        row /= feature.spread
-    return encoded
+    return Encoder(inputs, features)(raw)
 
 
 def plain_features(inputs: Sequence[Input], raw: Array) -> list[Feature]:

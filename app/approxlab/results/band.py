@@ -5,14 +5,15 @@ and d is how far the committee's members disagree. The interval is ± s times a 
 held-out |error| / s, which is conformal prediction: it assumes nothing of the errors' shape.
 """
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy
 from pydantic import Field, model_validator
-from scipy.special import stdtrit
 
 from approxlab.arrays import Array, Indices
-from approxlab.schema import Strict
+from approxlab.results.derived import Deriving
 
 ROWS_A_KNOT, MOST_KNOTS = 35, 10
 MOST_QUANTILES = 501
@@ -21,7 +22,7 @@ MOST_QUANTILES = 501
 AVERAGED_AWAY, LEAST_LEFT = 0.2, 0.8
 
 
-class Band(Strict):
+class Band(Deriving):
     knots: list[float] = Field(min_length=1)  # predictions, rising
     sizes: list[float]  # b at each
     quantiles: list[float] = Field(min_length=1)  # of |error| / s, evenly from least to greatest
@@ -61,14 +62,20 @@ class Band(Strict):
         quantiles *= max(1 - gone, LEAST_LEFT) ** 0.5
         return shape.model_copy(update={"quantiles": quantiles.tolist()})
 
+    @cached_property
+    def _arrays(self) -> tuple[Array, ...]:
+        places = np.linspace(0, 1, len(self.quantiles))
+        return np.array(self.knots), np.array(self.sizes), places, np.array(self.quantiles)
+
     def _size(self, predicted: Array, disagreement: Array) -> Array:
-        return np.hypot(np.interp(predicted, self.knots, self.sizes), disagreement)
+        knots, sizes, _, _ = self._arrays
+        return np.hypot(np.interp(predicted, knots, sizes), disagreement)
 
     def half_width(self, predicted: Array, disagreement: Array, level: float) -> Array:
-        quantiles = np.array(self.quantiles)
+        _, _, places, quantiles = self._arrays
         place = (level * (self.rows + 1) - 1) / max(self.rows - 1, 1)
-        factor = np.interp(place, np.linspace(0, 1, len(quantiles)), quantiles)
+        factor = np.interp(place, places, quantiles)
         if place > 1:  # too few errors to have seen this quantile: go on as Student's t does
             typical = np.sqrt(np.mean(quantiles**2))
-            factor = max(factor, typical * stdtrit(self.rows, (1 + level) / 2))
+            factor = max(factor, typical * scipy.special.stdtrit(self.rows, (1 + level) / 2))
         return np.asarray(factor * self._size(predicted, disagreement))

@@ -147,10 +147,16 @@ class Optimise(Strict):
         inputs, support, rng = model.inputs, model.support, np.random.default_rng(0)
         low, high = np.array([(each.low, each.high) for each in inputs]).T[..., None]
         free = np.array([c.kind != "category" and i not in fixed for i, c in enumerate(inputs)])
-        rules = [(support.distance, support.near), (support.strain, 1.0)] if support else []
+        limits = np.array([[support.near if support else 0.0], [1.0]]) + 1e-6
+
+        def excess(raw: Array) -> Array:
+            """Above 1 for rows further from the data, or more strained, than its own rows are."""
+            if model.region is None:
+                return np.zeros(raw.shape[1])
+            return np.asarray((model.region.measure(raw) / limits).max(axis=0))
+
         # If the fixed values are themselves far from the data, stray no further than they must.
-        excess = [measure(inputs, starts) / (limit + 1e-6) for measure, limit in rules]
-        leash = max(1.0, 1.2 * np.max(excess, axis=0).min()) if rules else 1.0
+        leash = max(1.0, 1.2 * excess(starts).min())
 
         def costs(raw: Array) -> Array:
             y, disagreement = (each[target] for each in model.consensus(raw))
@@ -159,8 +165,7 @@ class Optimise(Strict):
             else:
                 # A search finds where a model errs in its favour, so trust only what all agree on.
                 cost = (-y if self.goal.startswith("max") else y) + DOUBT * disagreement
-            for measure, limit in rules:
-                cost[measure(inputs, raw) > leash * (limit + 1e-6)] = np.inf
+            cost[excess(raw) > leash] = np.inf
             return np.where(np.isnan(cost), np.inf, cost)
 
         points = starts[:, costs(starts).argsort(kind="stable")[:SEARCHES]]

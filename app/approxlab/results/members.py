@@ -1,7 +1,8 @@
 """One trained network in a model file."""
 
+import threading
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -11,7 +12,9 @@ from approxlab.models.activations import ACTIVATIONS, ActivationName, Exponentia
 from approxlab.models.basis import Basis, Family
 from approxlab.models.gaussian import Covariance, GaussianLayer
 from approxlab.models.layers import Layer
-from approxlab.models.network import Network, flatten
+from approxlab.models.network import Network, Pass, flatten
+from approxlab.models.steps import run
+from approxlab.results.derived import Deriving
 from approxlab.schema import Matrix, Strict
 
 
@@ -58,7 +61,24 @@ class Output(Strict):
         return np.exp(np.minimum(value, self.ceiling)) - self.shift if self.log else value
 
 
-class Member(Strict):
+class _OneRow(threading.local):
+    """Binding a pass takes far longer than running one row through it, so each thread keeps one."""
+
+    def __init__(self, network: Network, weights: Array) -> None:
+        self._network, self._weights, ready = network, weights, Pass(network, weights, 1)
+        self._inputs, self._steps = ready.table[: network.layers[0].inputs], ready.forward
+        self._outputs = ready.signals[-1].outputs
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _OneRow, (self._network, self._weights)  # copies of its views would come apart
+
+    def predict(self, x: Array) -> Array:
+        self._inputs[:] = self._network.features(x)
+        run(self._steps)
+        return self._outputs.copy()
+
+
+class Member(Deriving):
     encoding: int = Field(ge=0)  # which of the model's lists of features it takes
     inputs: int = Field(ge=1)  # how many features that is
     basis: SavedBasis | None = None
@@ -102,6 +122,16 @@ class Member(Strict):
     @cached_property
     def weights(self) -> Array:
         return flatten([np.array(layer.weights, dtype=float) for layer in self.layers])
+
+    @cached_property
+    def _one_row(self) -> _OneRow:
+        return _OneRow(self.network, self.weights)
+
+    def predict(self, x: Array) -> Array:
+        """(features, rows) to (outputs, rows)."""
+        if x.shape[1] == 1:
+            return self._one_row.predict(x)
+        return self.network.predict(self.weights, x)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

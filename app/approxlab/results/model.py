@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -9,10 +10,11 @@ import orjson
 from pydantic import Field, model_validator
 
 from approxlab.arrays import Array, Flags
-from approxlab.data.encoding import Feature, Input, encode
+from approxlab.data.encoding import Encoder, Feature, Input
 from approxlab.results.band import Band
+from approxlab.results.derived import Deriving
 from approxlab.results.members import Member
-from approxlab.results.support import Support, out_of_range
+from approxlab.results.support import Region, Support
 from approxlab.schema import Json, Refused, Strict, parse
 
 VERSION = 1
@@ -37,7 +39,7 @@ class Prediction:
     extrapolated: Flags
 
 
-class Model(Strict):
+class Model(Deriving):
     """Each target is the sum of what the members' outputs add to it."""
 
     format: Literal["approxlab-model"] = "approxlab-model"
@@ -57,7 +59,7 @@ class Model(Strict):
             encodings = [*encodings, self.support.features]
             if any(len(row) != len(self.inputs) for row in self.support.anchors):
                 raise ValueError("each anchor needs a value for each input")
-            if out_of_range(self.inputs, self.support.raw).any():
+            if self._out_of_range(self.support.raw).any():
                 raise ValueError("an anchor lies outside the inputs' ranges")
         for feature in (feature for features in encodings for feature in features):
             if feature.input >= len(self.inputs):
@@ -94,11 +96,29 @@ class Model(Strict):
     def size(self) -> int:
         return sum(member.network.size for member in self.members)
 
+    @cached_property
+    def region(self) -> Region | None:
+        return Region(self.inputs, self.support) if self.support else None
+
+    @cached_property
+    def _encoders(self) -> list[Encoder]:
+        return [Encoder(self.inputs, features) for features in self.encodings]
+
+    @cached_property
+    def _bounds(self) -> tuple[Array, Array]:
+        low, high = np.array([(each.low, each.high) for each in self.inputs]).T[..., None]
+        slack = 1e-9 * (high - low)
+        return low - slack, high + slack
+
+    def _out_of_range(self, raw: Array) -> Flags:
+        low, high = self._bounds
+        return np.asarray(((raw < low) | (raw > high)).any(axis=0))
+
     def opinions(self, raw: Array) -> Iterator[tuple[int, float, Array]]:
         """Each member's prediction for these raw values, with its target and its share."""
-        encoded = [encode(self.inputs, features, raw) for features in self.encodings]
+        encoded = [encode(raw) for encode in self._encoders]
         for member in self.members:
-            outputs = member.network.predict(member.weights, encoded[member.encoding])
+            outputs = member.predict(encoded[member.encoding])
             for output, values in zip(member.outputs, outputs, strict=True):
                 yield output.target, output.share, output.restore(values)
 
@@ -131,9 +151,9 @@ class Model(Strict):
                 each = zip(bands, outputs, disagreement, strict=True)
                 half = np.array([band.half_width(y, d, level) for band, y, d in each])
                 lower, upper = outputs - half, outputs + half
-            beyond = out_of_range(self.inputs, raw)
-            if self.support:
-                beyond |= self.support.excludes(self.inputs, raw)
+            beyond = self._out_of_range(raw)
+            if self.region:
+                beyond |= self.region.excludes(raw)
         return Prediction(outputs, lower, upper, beyond)
 
 

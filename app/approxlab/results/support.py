@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from approxlab.arrays import Array, Flags
-from approxlab.data.encoding import Feature, Input, encode, plain_features, rescaled
+from approxlab.data.encoding import Encoder, Feature, Input, encode, plain_features, rescaled
 from approxlab.data.splits import alike
 from approxlab.schema import Matrix, Strict
 
@@ -20,6 +20,7 @@ MOST_ANCHORS, MOST_VALUES = 1000, 50_000
 PROBES = 4000  # rows whose distance to the anchors is measured
 MARGIN = 1.5  # times the distance that all but a hundredth of the rows are within
 MOST_TIED, ROWS_AN_INPUT = 100, 5  # ties are sought among so many numbers, given enough rows
+BLOCK = 128  # rows whose distances to all the anchors stay in the cache
 SLACK = 0.01  # of the ranges: how far even an exact tie may be stretched
 
 
@@ -46,9 +47,9 @@ class Support(Strict):
         probes = raw[:, np.random.default_rng(0).permutation(distinct)[:PROBES]]
         count = min(MOST_ANCHORS, MOST_VALUES // len(inputs), probes.shape[1])
         points = encode(inputs, features, probes)
-        squares = _squared_distances(points[:, :count], points)
-        np.fill_diagonal(squares, np.inf)
-        gaps = np.sqrt(squares.min(axis=1)) if count > 1 else np.zeros(1)
+        scores = _scores(_lifted(points[:, :count]), points)
+        np.fill_diagonal(scores, np.inf)
+        gaps = _nearest(points, scores) if count > 1 else np.zeros(1)
         near, far = np.quantile(gaps, [0.9, 0.99]).tolist()
         anchors = np.where(np.isnan(probes), None, probes)[:, :count].T.tolist()  # type: ignore[call-overload]
         reach, ellipsoid = MARGIN * far + 1e-6, _ellipsoid(encode(inputs, _numbers(features), raw))
@@ -56,7 +57,8 @@ class Support(Strict):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if any(len(row) != len(_numbers(self.features)) + 1 for row in self.ellipsoid or ()):
+        width = len(_numbers(self.features)) + 1
+        if any(len(row) != width for row in self.ellipsoid or ()):
             raise ValueError(
                 "each row of the ellipsoid needs a value for each number, and one more"
             )
@@ -67,25 +69,34 @@ class Support(Strict):
         """(inputs, anchors)."""
         return np.array(self.anchors, dtype=float).T
 
-    def strain(self, inputs: Sequence[Input], raw: Array) -> Array:
-        """How far each row goes against the ties between inputs; at most 1 for training rows."""
-        if not self.ellipsoid:
-            return np.zeros(raw.shape[1])
-        matrix, points = np.array(self.ellipsoid), encode(inputs, _numbers(self.features), raw)
-        return np.asarray(np.linalg.norm(matrix[:, :-1] @ points + matrix[:, -1:], axis=0))
 
-    def excludes(self, inputs: Sequence[Input], raw: Array) -> Flags:
-        return ~((self.distance(inputs, raw) <= self.reach) & (self.strain(inputs, raw) <= MARGIN))
+class Region:
+    """A model's support, ready to measure raw values against."""
 
-    def distance(self, inputs: Sequence[Input], raw: Array) -> Array:
-        """From each row to the nearest anchor."""
-        anchors = encode(inputs, self.features, self.raw)
-        blocks = (raw[:, start : start + 500] for start in range(0, raw.shape[1], 500))
-        squares = [
-            _squared_distances(anchors, encode(inputs, self.features, block)).min(axis=1)
-            for block in blocks
-        ]
-        return np.asarray(np.sqrt(np.concatenate(squares)))
+    def __init__(self, inputs: Sequence[Input], support: Support) -> None:
+        self._reach, self._encode = support.reach, Encoder(inputs, support.features)
+        self._anchors = _lifted(self._encode(support.raw))
+        self._numbers = np.flatnonzero([each.kind == "value" for each in support.features])
+        self._ellipsoid = np.array(support.ellipsoid) if support.ellipsoid else None
+
+    def measure(self, raw: Array) -> tuple[Array, Array]:
+        """Each row's distance to the nearest anchor, and its strain.
+
+        That is how far it goes against the ties between inputs: at most 1 for training rows.
+        """
+        distance, strain = np.zeros((2, raw.shape[1]))
+        for start in range(0, raw.shape[1], BLOCK):
+            block = slice(start, start + BLOCK)
+            points = self._encode(raw[:, block])
+            distance[block] = _nearest(points, _scores(self._anchors, points))
+            if (matrix := self._ellipsoid) is not None:
+                whitened = matrix[:, :-1] @ points[self._numbers] + matrix[:, -1:]
+                strain[block] = np.sqrt(np.square(whitened).sum(axis=0))
+        return distance, strain
+
+    def excludes(self, raw: Array) -> Flags:
+        distance, strain = self.measure(raw)
+        return ~((distance <= self._reach) & (strain <= MARGIN))
 
 
 def _numbers(features: Sequence[Feature]) -> list[Feature]:
@@ -103,15 +114,17 @@ def _ellipsoid(points: Array) -> Matrix | None:
     return list((np.hstack([whiten, -centre]) / radius).tolist())
 
 
-def _squared_distances(anchors: Array, points: Array) -> Array:
-    """(points, anchors)."""
-    squares = points.T @ (-2 * anchors)
-    squares += np.square(anchors).sum(axis=0)
-    squares += np.square(points).sum(axis=0)[:, None]
-    return np.asarray(np.maximum(squares, 0, out=squares))
+def _lifted(anchors: Array) -> Array:
+    """|p − a|² = |p|² + (p, 1)·(−2a, |a|²), so one product ranks the anchors for every point."""
+    return np.vstack([-2 * anchors, np.square(anchors).sum(axis=0)])
 
 
-def out_of_range(inputs: Sequence[Input], raw: Array) -> Flags:
-    low, high = np.array([(each.low, each.high) for each in inputs]).T[..., None]
-    slack = 1e-9 * (high - low)
-    return np.asarray(((raw < low - slack) | (raw > high + slack)).any(axis=0))
+def _scores(lifted: Array, points: Array) -> Array:
+    """(points, anchors): the squared distances, less |p|²."""
+    with_ones = np.ones((len(lifted), points.shape[1]))
+    with_ones[:-1] = points
+    return with_ones.T @ lifted
+
+
+def _nearest(points: Array, scores: Array) -> Array:
+    return np.asarray(np.sqrt(np.maximum(scores.min(axis=1) + np.square(points).sum(axis=0), 0)))

@@ -1,4 +1,4 @@
-"""Reading a long history in pieces, so that the server stays responsive and small."""
+"""Reading a run's past. A long history comes in pieces, to keep the server responsive and small."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,13 +6,28 @@ from collections.abc import AsyncIterator
 import numpy as np
 
 from approxlab.arrays import Array, Indices
+from approxlab.runtime import jobs
 from approxlab.runtime.live import Live
+from approxlab.runtime.pool import Pool
 from approxlab.runtime.refusals import Conflict
 from approxlab.training import thinning
 
 PIECE_VALUES = 100_000
 
 Piece = tuple[Indices, Array]  # epochs, and their errors a row each
+
+
+async def weights(live: Live, pool: Pool, epoch: int | None) -> tuple[int, Array]:
+    """An epoch, the newest by default, and its weights.
+
+    The last past one is remembered, as every prediction after early stopping needs the same.
+    """
+    record, journal = live.record, live.journal
+    if epoch is None or epoch == record.snapshot.epoch:
+        return record.snapshot.epoch, live.picture(record).weights
+    if journal.recalled is None or journal.recalled[0] != epoch:
+        journal.recalled = epoch, await pool.run(jobs.weights, live.moment(epoch))
+    return journal.recalled
 
 
 async def pieces(live: Live, last: int, run: int) -> AsyncIterator[Piece]:

@@ -65,8 +65,8 @@ def points(tasks: Tasks, moment: Moment) -> views.Points:
     return views.points(tasks[moment.blueprint], weights(tasks, moment))
 
 
-def predictions(tasks: Tasks, moment: Moment, inputs: list[list[Cell]]) -> Array:
-    return views.predictions(tasks[moment.blueprint], weights(tasks, moment), inputs)
+def predictions(tasks: Tasks, blueprint: bytes, used: Array, inputs: list[list[Cell]]) -> Array:
+    return views.predictions(tasks[blueprint], used, inputs)
 
 
 def nothing(tasks: Tasks) -> None:

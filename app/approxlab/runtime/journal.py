@@ -28,6 +28,7 @@ class Journal:
         self._checkpoints: list[Snapshot] = []
         self._checkpointed = record.snapshot.seconds
         self._thinned = SPACING
+        self.recalled: tuple[int, Array] | None = None  # a past epoch, and its weights
 
     @property
     def dirty(self) -> bool:

@@ -5,6 +5,7 @@ nothing cached, and "held up" is the longest that `/health` had to wait meanwhil
 """
 
 import argparse
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,25 +35,35 @@ GROUPS = {
 FIXED = ("starts", "predictions", "pages")
 
 
-def timed(group: str, size: int, without: str | None) -> Iterator[tuple]:
+def timed(group: str, size: int, matching: str) -> Iterator[tuple]:
     options = ("--classroom", "--token", TOKEN) if group == "handins" else ()
     with TemporaryDirectory() as folder, Server(Path(folder, "data"), *options) as started:
         server = started.bearer(TOKEN) if options else started
         server.train(stop={"epochs": 1})  # so that its workers have started
         for feature in GROUPS[group][1](server, size):
-            if not (without and without in feature.name):
+            if re.search(matching, feature.name):
                 yield feature, *measure(feature, server)
                 pages.close_pages()
 
 
-def compare(group: str, without: str | None) -> None:
+def compare(group: str, matching: str) -> None:
     what, _, size = GROUPS[group]
-    small, large = (list(timed(group, each, without)) for each in (size, 10 * size))
+    small, large = (list(timed(group, each, matching)) for each in (size, 10 * size))
     rows = []
     for (feature, _, less, _), (_, first, more, held) in zip(small, large, strict=True):
         less_ms, more_ms, *rest = (f"{1e3 * each:,.1f}" for each in (less, more, first, held))
-        rows.append([feature.name, less_ms, more_ms, f"{more / less:.1f}", str(feature.needs), *rest])
-    header = ["Feature", f"{size:,}: ms", f"{10 * size:,}: ms", "Ratio", "Needs", "First", "Held up"]
+        rows.append(
+            [feature.name, less_ms, more_ms, f"{more / less:.1f}", str(feature.needs), *rest]
+        )
+    header = [
+        "Feature",
+        f"{size:,}: ms",
+        f"{10 * size:,}: ms",
+        "Ratio",
+        "Needs",
+        "First",
+        "Held up",
+    ]
     show(what.capitalize(), header, rows)
 
 
@@ -66,7 +77,7 @@ def fixed(part: str) -> list[targets.Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=[*FIXED, *GROUPS], default=[*FIXED, *GROUPS])
-    parser.add_argument("--without", help="skip the features with this in their name, such as Page")
+    parser.add_argument("--matching", default="", help="a pattern for the features' names")
     parser.add_argument("--seed", type=int, default=0, help="draws the inputs")
     options = parser.parse_args()
     level_the_field()
@@ -76,7 +87,7 @@ def main() -> None:
             header = ["What", "Median, ms", "Least", "Target"]
             show("Starting, and one prediction", header, map(targets.cells, rows))
         for group in (each for each in GROUPS if each in options.only):
-            compare(group, options.without)
+            compare(group, options.matching)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from statistics import median
-from urllib.request import ProxyHandler, build_opener
+from time import perf_counter
 
 import approxlab
 from tests.benchmarks.bench import fresh_server
@@ -17,11 +17,12 @@ Row = tuple[str, list[float], float | None]  # what, its times, and its target
 def starts() -> Iterator[Row]:
     pages, epochs = [], []
     for _ in range(5):
+        start = perf_counter()
         with fresh_server() as server:
-            server.stop()
-            fetch = build_opener(ProxyHandler({})).open
-            pages.append(seconds(lambda: fetch(server.start().url).read()))  # noqa: B023
-            epochs.append(pages[-1] + seconds(lambda: server.train(stop={"epochs": 1})))
+            server.api.get(f"{server.url}/").raise_for_status()
+            pages.append(perf_counter() - start)
+            server.train(stop={"epochs": 1})
+            epochs.append(perf_counter() - start)
     yield "Start to the first page", pages, 1.5
     yield "Start to the first epoch", epochs, None
     yield "`approxlab --help`", [seconds(command("--help")) for _ in range(7)], 0.3
