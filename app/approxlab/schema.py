@@ -1,12 +1,15 @@
 """How settings are declared and checked, and how bad input is refused."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from typing import Annotated, Any, TypeVar
 
+import orjson
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -50,6 +53,18 @@ class Like:
 
 def any_of(shapes: Iterable[type]) -> Like:
     return Like(reduce(or_, shapes))
+
+
+def _storable(value: object) -> object:
+    try:
+        orjson.dumps(reduce(lambda inner, _: [inner], range(16), value))  # as a reply may nest it
+    except TypeError as error:
+        raise ValueError(f"it has a value that cannot be stored: {error}") from None
+    return value
+
+
+# For JSON that is kept as it was sent: no broken Unicode, vast integer or deep nest.
+STORABLE = AfterValidator(_storable)
 
 
 def setting(default: Any, title: str, description: str, **rules: Any) -> Any:
@@ -130,5 +145,6 @@ def parse(model: type[S], values: object, where: str = "") -> S:
 
 def choose(table: Mapping[str, Any], kind: object, where: str) -> Any:
     if not isinstance(kind, str) or kind not in table:
-        raise Refused(f"{where}: {str(kind)[:40]!r} is not one of {', '.join(table)}")
+        shown = repr(kind[:40]) if isinstance(kind, str) else reprlib.repr(kind)
+        raise Refused(f"{where}: {shown} is not one of {', '.join(table)}")
     return table[kind]

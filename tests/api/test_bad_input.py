@@ -151,3 +151,37 @@ def test_no_mixture_of_odd_settings_breaks_the_server(server):
         server.call("DELETE", path)
 
     attempt()
+
+
+def nested(depth):
+    return "[" * depth + "]" * depth
+
+
+@pytest.mark.parametrize(
+    "value",
+    ['"\\ud800"', '{"\\ud800": 1}', "1" + "0" * 400, *map(nested, (250, 600, 1010))],
+    ids=["surrogate", "surrogate key", "huge", "deep", "deeper", "deepest"],
+)
+def test_a_value_that_cannot_be_stored_or_passed_on_is_refused_wherever_it_is(server, value):
+    path, before = server.train(stop={"epochs": 1})
+    sweep = '{"kind": "sweep", "base": {"stop": {"epochs": 1}}, "vary": {"spec": [{"label": ?}]}}'
+    for method, address, body in [
+        ("POST", "/sessions", '{"data": {"problem": ?}}'),
+        ("POST", "/sessions", '{"data": {"dataset": ?, "table": ?}}'),
+        ("POST", "/sessions", '{"changes": [{"epoch": 1, "patch": {"stop": {"sse": ?}}}]}'),
+        ("PATCH", path, '{"stop": {"sse": ?}}'),
+        ("POST", f"{path}/fork", '{"trainer": {"kind": ?}}'),
+        ("POST", "/studies", '{"kind": ?}'),
+        ("POST", "/studies", '{"data": {"problem": ?}}'),
+        ("POST", "/studies", sweep),
+    ]:
+        content = body.replace("?", value) + " " * 20_000
+        response = server.api.request(method, address, content=content, headers=JSON)
+        assert response.status_code in (400, 422), body
+    assert server.call("GET", path) == before
+    assert server.call("POST", f"{path}/predict", {"inputs": [[0, 0]]})["epoch"] == 1
+
+
+def test_a_long_integer_in_a_change_is_refused_by_name(server):
+    path = server.create(paused=True)
+    assert detail(server.api.patch(path, json={"stop": {"sse": 10**20}})).startswith("stop")

@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
-from starlette.requests import ClientDisconnect
 from typing_extensions import TypedDict
 
 from approxlab.api.paging import Listing, Page, Paging
@@ -75,10 +74,7 @@ async def upload(
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, as curl --data-binary does.")
     options = parse(ReadOptions, query.model_dump(exclude={"name"}))
-    try:
-        return reply(await datasets.create(mine, query.name, request.stream(), options), 201)
-    except ClientDisconnect:
-        raise HTTPException(400, "The upload was broken off.") from None
+    return reply(await datasets.create(mine, query.name, request.stream(), options), 201)
 
 
 @router.get("")

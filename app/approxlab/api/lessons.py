@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
-from starlette.requests import ClientDisconnect
 
 from approxlab.api.paging import Page, Paging, each_of
 from approxlab.api.replies import Reply, attachment, reply
@@ -25,10 +24,7 @@ async def upload(lessons: AllLessons, request: Request) -> Reply[Lesson]:
     """Keep the lesson file that is the body, if every experiment in it can be started."""
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, as curl --data-binary does.")
-    try:
-        return reply(await lessons.add(await request.body()), 201)
-    except ClientDisconnect:
-        raise HTTPException(400, "The upload was broken off.") from None
+    return reply(await lessons.add(await request.body()), 201)
 
 
 @router.get("")

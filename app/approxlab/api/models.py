@@ -139,16 +139,16 @@ async def predictions(
     library: AllModels, datasets: AllDatasets, mine: Mine, id: str, query: Annotated[Whole, Query()]
 ) -> Response:
     """A dataset as CSV, with predictions added. Its columns are matched to the inputs by name."""
-    table = datasets.table_path(query.dataset, mine)
-    with writing("the predictions"):
-        handle, name = mkstemp(".part", dir=table.parent)
-    os.close(handle)
-    path = Path(name)
-    try:
-        faults = await library.ask(id, models.predictions_to, table, query.interval, path)
-    except BaseException:
-        path.unlink()
-        raise
+    with datasets.reading(query.dataset, mine) as table:
+        with writing("the predictions"):
+            handle, name = mkstemp(".part", dir=table.parent)
+        os.close(handle)
+        path = Path(name)
+        try:
+            faults = await library.ask(id, models.predictions_to, table, query.interval, path)
+        except BaseException:
+            path.unlink()
+            raise
     headers = attachment("predictions.csv") | {"approxlab-rows-not-predicted": str(faults)}
     return FileResponse(path, 200, headers, "text/csv", BackgroundTask(path.unlink))
 

@@ -12,6 +12,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import GetCoreSchemaHandler
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import Scope
 from typing_extensions import TypedDict
 
@@ -101,6 +102,10 @@ def answer_errors(app: FastAPI) -> None:
         elif error.status_code == 413:
             detail = body_limit(request.scope, app.state.ledger.limits)[1]
         return problem(error.status_code, detail, error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def broken_off(request: Request, error: ClientDisconnect) -> Response:
+        return problem(400, "The upload was broken off.")
 
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:

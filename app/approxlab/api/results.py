@@ -1,11 +1,13 @@
 """Routes that read what a session has learnt, now or at any past epoch."""
 
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from typing import Annotated, Literal, NotRequired
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.types import Send
 from typing_extensions import TypedDict
 
 from approxlab.api.replies import Reply, attachment, reply, to_json
@@ -13,6 +15,7 @@ from approxlab.api.services import AllSessions
 from approxlab.arrays import Rectangle
 from approxlab.data.encoding import Cell
 from approxlab.runtime import describe, history, jobs
+from approxlab.runtime.refusals import Conflict
 from approxlab.schema import Strict
 from approxlab.training.spec import Epoch, Layout
 from approxlab.training.views import Points, Surfaces
@@ -74,6 +77,13 @@ class Outputs(AtEpoch):
     outputs: Rectangle
 
 
+class Download(StreamingResponse):
+    async def stream_response(self, send: Send) -> None:
+        # It is too late for a refusal. The client sees that the body was never finished.
+        with suppress(Conflict):
+            await super().stream_response(send)
+
+
 @router.get(
     "/history", response_model=Reply[History], responses={200: {"content": {"text/csv": {}}}}
 )
@@ -93,9 +103,9 @@ async def errors(sessions: AllSessions, id: str, query: Annotated[Thinning, Quer
     layout = record.setup.layout
     names = list(describe.curves(layout, record.snapshot.errors))
     if query.format == "json":
-        return StreamingResponse(_json(pieces, layout, names), media_type="application/json")
+        return Download(_json(pieces, layout, names), media_type="application/json")
     saved_as = attachment(f"history-{record.id}.csv")
-    return StreamingResponse(_csv(pieces, layout, names), headers=saved_as, media_type="text/csv")
+    return Download(_csv(pieces, layout, names), headers=saved_as, media_type="text/csv")
 
 
 async def _json(pieces: Pieces, layout: Layout, names: list[str]) -> AsyncIterator[bytes]:

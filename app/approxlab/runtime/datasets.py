@@ -77,13 +77,19 @@ class Datasets:
     def tidy(self) -> None:
         """A table outlives its dataset for as long as a session or a study reads it."""
         query = (
-            "SELECT id FROM items AS t WHERE kind = 'datasets' AND listed = 0 "
-            "AND NOT EXISTS (SELECT 1 FROM items WHERE uses = t.id)"
+            "SELECT id, EXISTS (SELECT 1 FROM items WHERE uses = t.id) FROM items AS t "
+            "WHERE kind = 'datasets' AND listed = 0 "
+            "AND NOT EXISTS (SELECT 1 FROM items WHERE uses = t.id AND +workspace = t.workspace)"
         )
-        if unused := [id for (id,) in self._store.execute(query) if not self._lent[id]]:
+        for id, read_by_owner in self._store.execute(query):
+            if self._lent[id]:
+                continue
             with suppress(sqlite3.Error):  # the next call tries again
-                self._store.delete(*unused)
-                _remove(*map(self._path, unused))
+                if read_by_owner:  # whose it becomes, as the student could never free it
+                    self._store.execute("UPDATE items SET workspace = ? WHERE id = ?", (OWNER, id))
+                else:
+                    self._store.delete(id)
+                    _remove(self._path(id))
 
     @contextmanager
     def lent(self, workspace: str, data: Json) -> Iterator[Json]:
@@ -91,15 +97,29 @@ class Datasets:
         if "dataset" not in data:
             yield data
             return
+        for name in ("dataset", "table"):
+            if not isinstance(data.get(name, ""), str):
+                raise Refused(f"data.{name}: give an id, as a string")
         try:
-            table = str(data.get("table") or self.table_path(str(data["dataset"]), workspace).stem)
+            table = data["table"] if "table" in data else self._table(data["dataset"], workspace)
             if self._ledger.find("datasets", table, workspace).listed:
                 raise NotFound(f"{table!r} is a dataset, not a table. Leave data.table out.")
         except NotFound as error:
             raise Refused(f"data.dataset: {error}") from None
+        with self._holding(table):
+            yield data | {"table": table}
+
+    @contextmanager
+    def reading(self, id: str, asker: str = OWNER) -> Iterator[Path]:
+        """The file that `load_table` opens. It stays, even if the dataset is corrected or goes."""
+        with self._holding(table := self._table(id, asker)):
+            yield self._path(table)
+
+    @contextmanager
+    def _holding(self, table: str) -> Iterator[None]:
         self._lent[table] += 1
         try:
-            yield data | {"table": table}
+            yield
         finally:
             self._lent -= Counter([table])
             self.tidy()
@@ -121,11 +141,10 @@ class Datasets:
         summary: DatasetSummary = orjson.loads(self._store.column("datasets", "summary", id))
         return summary
 
-    def table_path(self, id: str, asker: str = OWNER) -> Path:
-        """The file that `load_table` opens. It never changes; a correction makes another."""
+    def _table(self, id: str, asker: str) -> str:
         if (table := self._ledger.find("datasets", id, asker).uses) is None:
             raise NotFound.of("datasets", id)
-        return self._path(table)
+        return table
 
     async def create(
         self, workspace: str, name: str, body: AsyncIterable[bytes], options: ReadOptions
@@ -196,11 +215,13 @@ class Datasets:
 
     async def rows(self, id: str, offset: int, limit: int) -> bytes:
         async with self._lock(id):
-            return await self._pool.run(page_of_rows, self.table_path(id), offset, limit)
+            with self.reading(id) as table:
+                return await self._pool.run(page_of_rows, table, offset, limit)
 
     async def suggestions(self, id: str, targets: list[str]) -> Suggestions:
         async with self._lock(id):
-            return await self._pool.run(suggest, self.table_path(id), targets)
+            with self.reading(id) as table:
+                return await self._pool.run(suggest, table, targets)
 
     async def lines(self, id: str, count: int) -> Json:
         dataset = self.get(id)

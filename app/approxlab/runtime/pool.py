@@ -14,7 +14,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from approxlab.runtime import jobs
 from approxlab.runtime.messages import HEADER, Answer, Failure, Job, Order, Report, encode
 from approxlab.runtime.turns import Turns
-from approxlab.schema import Limits
+from approxlab.schema import Limits, Refused
 from approxlab.training.spec import Tasks
 
 log = logging.getLogger("approxlab.pool")
@@ -66,8 +66,11 @@ class Process:
     def ask(self, job: Job) -> "asyncio.Future[Any]":
         answer = asyncio.get_running_loop().create_future()
         if self.alive:
+            try:
+                self.send(job)  # first, as answers are matched to the jobs that were sent, in order
+            except RecursionError:
+                raise Refused("The request is nested too deeply.") from None
             self._answers.append(answer)
-            self.send(job)
         else:
             answer.set_exception(WorkerLost())
         return answer

@@ -102,7 +102,7 @@ class Workspaces:
         for item in self.ledger.page("datasets", id)[0]:
             self.datasets.delete(item)
         self.datasets.tidy()
-        # What is left are tables that the owner's forks still read.
+        # What is left are tables that a request is still reading.
         self.ledger.store.execute_all(
             [
                 ("UPDATE items SET workspace = ? WHERE workspace = ?", (OWNER, id)),

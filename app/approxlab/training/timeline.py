@@ -10,7 +10,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from approxlab.arrays import Array
-from approxlab.schema import Json, Like, Limits, Refused, Strict, choose, parse, setting
+from approxlab.schema import STORABLE, Json, Like, Limits, Refused, Strict, choose, parse, setting
 from approxlab.trainers import TRAINERS, TrainerSettings
 from approxlab.trainers.method import Method, Shape
 
@@ -46,8 +46,8 @@ class Edit(Strict):
 class Patch(Strict):
     """A change of settings. `trainer` and `stop` are merged into the present ones."""
 
-    trainer: TrainerSettings = Field(default_factory=dict)
-    stop: StopSettings = Field(default_factory=dict)
+    trainer: Annotated[TrainerSettings, STORABLE] = Field(default_factory=dict)
+    stop: Annotated[StopSettings, STORABLE] = Field(default_factory=dict)
     pace: Pace | None = None
     weights: list[Edit] = Field(default_factory=list)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import orjson
@@ -11,7 +11,7 @@ from pydantic import Field
 
 from approxlab.data.sources import DataSettings
 from approxlab.data.splits import Split
-from approxlab.schema import Seed, Strict, parse
+from approxlab.schema import STORABLE, Seed, Strict, parse
 from approxlab.training.autofit import trials, verdict
 from approxlab.training.autofit.contest import COMMITTEE, Contest
 from approxlab.training.autofit.looks import Look
@@ -27,7 +27,7 @@ class AutofitRequest(Strict):
     """Find a good model for a table, with no settings."""
 
     kind: Literal["autofit"] = "autofit"
-    data: DataSettings
+    data: Annotated[DataSettings, STORABLE]
     seed: Seed = 0
     seconds: float | None = Field(
         None, gt=0, le=1e6, description="Stop searching in time for this."
@@ -44,7 +44,8 @@ class Autofit(Study):
         super().__init__()
         self._request = request
         self.seconds = request.seconds and 0.85 * request.seconds  # the rest is for the report
-        self._split = parse(Split, request.data.get("split") or {}, "data.split")
+        split = request.data.get("split")
+        self._split = Split() if split is None else parse(Split, split, "data.split")
         self._data = orjson.dumps(request.data | {"split": None})
         self._contests: list[Contest] = []
         self._stage, self._outcome = "Looking at the table", Progress()

@@ -6,22 +6,24 @@ from typing import Annotated, Any, Literal
 import orjson
 from pydantic import Field, field_validator
 
-from approxlab.schema import Json, Like, Refused, Strict
+from approxlab.schema import STORABLE, Json, Like, Strict
 from approxlab.training.spec import Request
 from approxlab.training.study import Call, Progress, Round, Study
 from approxlab.training.sweep import calls
 from approxlab.training.sweep.grid import Grid
 from approxlab.training.sweep.stack import Clock
 
+Values = Annotated[list[Any], Field(min_length=1)]
+
 
 class SweepRequest(Strict):
     """Train a session's spec with every combination of some settings."""
 
     kind: Literal["sweep"]
-    base: Annotated[Json, Like(Request)] = Field(
+    base: Annotated[Json, Like(Request), STORABLE] = Field(
         default_factory=dict, description="A session's spec."
     )
-    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
+    vary: Annotated[dict[str, Values], STORABLE] = Field(
         min_length=1,
         description="The values to try for each setting.",
         examples=[{"trainer.gain_hidden": [0.01, 0.1], "seed": [0, 1, 2]}],
@@ -43,10 +45,6 @@ class Sweep(Study):
 
     def __init__(self, request: SweepRequest, clock: Clock) -> None:
         super().__init__()
-        try:
-            orjson.dumps(request.model_dump())
-        except TypeError as error:
-            raise Refused(f"base or vary has a value that cannot be stored: {error}") from None
         self._base, self._grid = request.base, Grid(request.vary)
         self._terms = calls.Terms(request.points, request.timed, clock)
         self._batches: list[list[int]] = []
