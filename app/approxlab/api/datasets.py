@@ -19,6 +19,7 @@ router = APIRouter(prefix="/datasets", tags=["datasets"])
 uploads = APIRouter(prefix="/datasets", tags=["datasets"])  # with a larger limit on the body
 
 FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+TEXT = {"text/plain": {"schema": {"type": "string"}}}
 
 
 class Upload(BaseModel):
@@ -65,7 +66,7 @@ class Lines(TypedDict):
 @uploads.post(
     "",
     status_code=201,
-    openapi_extra={"requestBody": {"required": True, "content": FILE}},
+    openapi_extra={"requestBody": {"required": True, "content": TEXT | FILE}},
 )
 async def upload(
     datasets: AllDatasets, mine: Mine, request: Request, query: Annotated[Upload, Query()]

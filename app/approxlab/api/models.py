@@ -26,7 +26,7 @@ from approxlab.training.spec import Epoch
 router = APIRouter(tags=["models"])
 uploads = APIRouter(tags=["models"])  # with a larger limit on the body
 
-MODEL_FILE = {"application/json": {"schema": {"type": "object"}}}
+MODEL_FILE = {"application/json": {"schema": {"$ref": "#/components/schemas/ModelFile"}}}
 
 
 class ListedModel(Saved, Listed):

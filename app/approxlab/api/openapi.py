@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from approxlab.api.replies import PROBLEM, Problem
+from approxlab.results.model import Model
 from approxlab.schema import Json
 
 REFUSALS = {
@@ -51,14 +52,15 @@ EXAMPLES: dict[str, Json] = {
     "post /sessions/{id}/predict": {"Two rows": {"inputs": _ROWS}},
     "post /sessions/{id}/model": {"The newest epoch": {"name": "fap2D"}},
     "post /studies": {
-        "A sweep": {"kind": "sweep", "base": {"stop": {"epochs": 20}}, "vary": {"seed": [0, 1]}},
         "An auto-fit": {"data": {"problem": "sinc", "samples": 30}, "seconds": 2},
+        "A sweep": {"kind": "sweep", "base": {"stop": {"epochs": 20}}, "vary": {"seed": [0, 1]}},
     },
     "post /studies/{id}/model": {"The best": {"row": 0}},
     "post /models/{id}/predict": {"Two rows": {"inputs": _ROWS, "interval": 0.95}},
     "post /models/{id}/profile": {"At a typical row": {}},
     "post /models/{id}/surface": {"Over both inputs": {"axes": ["x1", "x2"]}},
     "post /models/{id}/optimise": {"The highest": {"goal": "maximise"}},
+    "post /datasets": {"Pasted cells": "x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"},
     "patch /datasets/{id}": {"A mark for missing values": {"missing": ["-200"]}},
     "post /lessons": {"One step": _LESSON},
     "post /workspaces": {"A student": {"name": "Ada"}},
@@ -77,6 +79,8 @@ def _completed(document: Json) -> Json:
     schemas = components["schemas"]
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     schemas["Problem"] = TypeAdapter(Problem).json_schema()
+    schemas["ModelFile"] = Model.model_json_schema(ref_template="#/components/schemas/{model}")
+    schemas |= schemas["ModelFile"].pop("$defs")
     content = {PROBLEM: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     refusals: Json = {s: {"description": why, "content": content} for s, why in REFUSALS.items()}
     refusals["401"]["headers"] = {
@@ -92,7 +96,7 @@ def _completed(document: Json) -> Json:
             for parameter in operation.get("parameters", ()):
                 _never_null(parameter["schema"])
             if examples := EXAMPLES.get(f"{method} {path.removeprefix('/api/v1')}"):
-                (body,) = operation["requestBody"]["content"].values()
+                body, *_ = operation["requestBody"]["content"].values()
                 body["examples"] = {title: {"value": value} for title, value in examples.items()}
     return document
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import iter_route_contexts
 from pydantic import GetCoreSchemaHandler
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -96,12 +97,14 @@ def answer_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        detail = error.detail
+        detail, headers = error.detail, error.headers
+        if error.status_code == 405:
+            headers = {"allow": _allowed(app, request.scope)}
         if error.status_code in (404, 405):
             detail = f"There is no {request.method} {request.scope['path'][:100]}. See /docs."
         elif error.status_code == 413:
             detail = body_limit(request.scope, app.state.ledger.limits)[1]
-        return problem(error.status_code, detail, error.headers)
+        return problem(error.status_code, detail, headers)
 
     @app.exception_handler(ClientDisconnect)
     async def broken_off(request: Request, error: ClientDisconnect) -> Response:
@@ -110,6 +113,14 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:
         return problem(500, "ApproxLab has a fault. The server's log has the details.")
+
+
+def _allowed(app: FastAPI, scope: Scope) -> str:
+    """The methods of every route at this path, where the router would name only the first's."""
+    path = scope["path"].removeprefix(scope["root_path"])
+    here = (route for route in iter_route_contexts(app.routes) if route.path_regex.match(path))
+    methods = {method for route in here for method in route.methods or ()} or {"GET"}  # a file
+    return ", ".join(sorted(methods | {"HEAD"} if "GET" in methods else methods))
 
 
 def body_limit(scope: Scope, limits: Limits) -> tuple[int, str]:
