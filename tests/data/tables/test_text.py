@@ -79,6 +79,7 @@ LAYOUTS = {
     "names like units": ("t,m\ns,g\n1,2\n", {"t": [1], "m": [2]}),
     "names with digits": ("Run 1,Run 2\n1,2\n3,4\n", {"Run 1": [1, 3], "Run 2": [2, 4]}),
     "repeated names": ("a,a,\n1,2,3\n", {"a": [1], "a (2)": [2], "column 3": [3]}),
+    "a name with its unit": ("# rig 4\nT (°C),by\n1,Kim\n", {"T (°C)": [1], "by": ["Kim"]}),
     "a percent sign": ("% fat,# of runs\n1,2\n", {"% fat": [1], "# of runs": [2]}),
     "groups": (
         "id,hot,,cold,\n,mean,sd,mean,sd\n1,2,3,4,5\n",

@@ -14,6 +14,7 @@ LONGEST = 200
 COMMENT = re.compile(r"^(?:#+(?!\s*$|\s*of\b)|%(?=\s)|//)\s*")
 WIDE, NARROW = r"\s{2,}|\t", r"\s+(?![\s(\[])"
 BRACKETED = re.compile(r"\((.*)\)|\[(.*)\]")
+UNIT_MARK = re.compile(r"[^(\[]*[/°^]|[(\[].*[/°^]")  # but "T (°C)" is a name with its unit
 BRACKETS = str.maketrans("（）［］", "()[]")
 INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 
@@ -61,7 +62,7 @@ def unit_after(name: str) -> str | None:
 
 def are_units(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if unit_in(cell)]
-    likely = [c for c in filled if IS_UNIT(c) or BRACKETED.fullmatch(c) or re.search("[/°^]", c)]
+    likely = [c for c in filled if IS_UNIT(c) or BRACKETED.fullmatch(c) or UNIT_MARK.match(c)]
     return bool(filled) and 2 * len(likely) >= len(filled)
 
 
