@@ -106,24 +106,44 @@ def _stray(column: Input, values: Array) -> str | None:
     return None
 
 
-def _cautions(data: Observations, held: HeldOut | None) -> list[str]:
-    name, y = data.targets[0].name, data.y[0]
-    if not varies(data.y)[0]:
-        return [f"Target {name!r} is the same in every row."]
-    cautions = []
-    if held and not beats(held.actual - held.predicted, held.actual - held.mean, held.units):
-        cautions.append(
-            f"The model predicts {name!r} no better than its mean does, beyond chance. These "
-            "inputs may say nothing about it."
+def _giveaways(data: Observations) -> list[str]:
+    name, y, rows = data.targets[0].name, data.y[0], slice(None, None, -(-data.rows // 20_000))
+    return [
+        f"{column.name!r} alone nearly determines {name!r}. If it is worked out from "
+        "the target, or will not be known beforehand, leave it out."
+        for column, x in zip(data.inputs, data.raw, strict=True)
+        if len(data.inputs) > 1 and _explained(x[rows], y[rows]) > TELLING
+    ]
+
+
+class Checked:
+    """A table, and what to beware of in it whatever the model."""
+
+    def __init__(self, data: Observations) -> None:
+        self.data = data
+        constant = (
+            each.name for each in data.inputs if each.low == each.high and not each.may_be_blank
         )
-    rows = slice(None, None, -(-data.rows // 20_000))
-    for column, x in zip(data.inputs, data.raw, strict=True):
-        if len(data.inputs) > 1 and _explained(x[rows], y[rows]) > TELLING:
-            cautions.append(
-                f"{column.name!r} alone nearly determines {name!r}. If it is worked out from "
-                "the target, or will not be known beforehand, leave it out."
-            )
-    return cautions
+        self.cautions = [f"Input {name!r} is the same in every row." for name in constant]
+        columns = zip((*data.inputs, *data.targets), (*data.raw, *data.y), strict=True)
+        self.cautions += filter(None, starmap(_stray, columns))
+        # None for a target that is constant.
+        self._giveaways = [
+            _giveaways(own) if varies(own.y)[0] else None
+            for own in map(data.of_target, range(len(data.targets)))
+        ]
+
+    def of_target(self, index: int, held: HeldOut | None) -> list[str]:
+        name, giveaways = self.data.targets[index].name, self._giveaways[index]
+        if giveaways is None:
+            return [f"Target {name!r} is the same in every row."]
+        if held and not beats(held.actual - held.predicted, held.actual - held.mean, held.units):
+            return [
+                f"The model predicts {name!r} no better than its mean does, beyond chance. These "
+                "inputs may say nothing about it.",
+                *giveaways,
+            ]
+        return giveaways
 
 
 def _judged(target: Target, held: HeldOut | None, way: str) -> tuple[Target, Json]:
@@ -150,21 +170,14 @@ def _judged(target: Target, held: HeldOut | None, way: str) -> tuple[Target, Jso
     return target.model_copy(update={"rmse": rmse(errors), "band": band}), findings
 
 
-def assessed(
-    model: Model, data: Observations, held: Sequence[HeldOut | None], facts: Json
-) -> Model:
+def assessed(model: Model, checked: Checked, held: Sequence[HeldOut | None], facts: Json) -> Model:
     """The model with its errors, intervals, support and report.
 
     `facts` go into the report: `split` with its `by` and `description`, `notes`, and any others.
     """
     targets: list[Target] = []
     findings: list[Json] = []
-    constant = (
-        each.name for each in data.inputs if each.low == each.high and not each.may_be_blank
-    )
-    cautions = [f"Input {name!r} is the same in every row." for name in constant]
-    columns = zip((*data.inputs, *data.targets), (*data.raw, *data.y), strict=True)
-    cautions += filter(None, starmap(_stray, columns))
+    data, cautions = checked.data, list(checked.cautions)
     for index, effects in enumerate(importance(model, data.raw).tolist()):
         target, found = _judged(model.targets[index], held[index], facts["split"]["by"])
         ranked = sorted(
@@ -173,7 +186,7 @@ def assessed(
         found["importance"] = [{"input": name, "effect": effect} for effect, name in ranked]
         targets.append(target)
         findings.append({"name": target.name, "unit": target.unit} | found)
-        cautions += _cautions(data.of_target(index), held[index])
+        cautions += checked.of_target(index, held[index])
     report = {
         "summary": " ".join(each["summary"] for each in findings),
         "rows": data.rows,

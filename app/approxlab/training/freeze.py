@@ -9,7 +9,7 @@ from approxlab.models.linear import solve_output
 from approxlab.models.objective import Objective
 from approxlab.results.members import Member, Output
 from approxlab.results.model import Model
-from approxlab.results.report import HeldOut, assessed, targets_of
+from approxlab.results.report import Checked, HeldOut, assessed, targets_of
 from approxlab.schema import Json, Refused
 from approxlab.training.task import Task
 
@@ -56,5 +56,6 @@ def freeze(task: Task, weights: Array, name: str, split: Json | None, chose: boo
     if any(each and not np.abs(each.predicted).max() < 1e150 for each in held):
         raise Refused("The network's outputs overflow. Freeze an earlier epoch.")
     way = (split or {}).get("by") or "random"
-    facts = {"split": {"by": way, "description": description}, "other_split": None}
-    return assessed(model, data, held, facts | {"notes": task.notes, "method": "a Lab session"})
+    facts: Json = {"split": {"by": way, "description": description}, "other_split": None}
+    facts |= {"notes": task.notes, "method": "a Lab session"}
+    return assessed(model, Checked(data), held, facts)

@@ -11,7 +11,7 @@ from approxlab.data.splits import Split, clock
 from approxlab.data.tables.table import quoted
 from approxlab.results.exports import cell_formula
 from approxlab.results.model import Model, pooled
-from approxlab.results.report import HeldOut, assessed, rmse, targets_of
+from approxlab.results.report import Checked, HeldOut, assessed, rmse, targets_of
 from approxlab.results.support import Support
 from approxlab.schema import Json, Refused
 from approxlab.training.autofit.candidates import Candidate
@@ -157,7 +157,7 @@ def conclude(
     """The leaderboard, and each row's model file. Only the first has the support, to save room."""
     table = ground(tasks, data)
     support = Support.of(table.data.inputs, table.data.raw)
-    facts = _facts(table, survey, others, refitted)
+    facts, checked = _facts(table, survey, others, refitted), Checked(table.data)
 
     def score(entry: Entry) -> float:
         return float(
@@ -170,7 +170,7 @@ def conclude(
     for row, entry in enumerate(entries):
         bare = _model(table, name, entry).model_copy(update={"support": support})
         own = facts | {"method": entry.name} | ({"other_split": None} if row else {})
-        model = assessed(bare, table.data, entry.held, own)
+        model = assessed(bare, checked, entry.held, own)
         models.append(model.model_copy(update={"support": None}) if row else model)
         errors = [target.rmse for target in model.targets]
         rows.append({"row": row, "name": entry.name, "weights": model.size, "rmse": errors})
