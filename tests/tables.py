@@ -16,6 +16,7 @@ from approxlab.training.spec import Tasks
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason=f"{SHARED} is absent")
+FEW_FOLDS = {"test": 0.3}  # for tests of something other than the errors
 
 
 def autofit(columns, targets=("y",), order=iter, **settings):

@@ -8,8 +8,10 @@ import sys
 import numpy as np
 import pyarrow
 import pytest
+from typer.testing import CliRunner
 
 import approxlab
+from approxlab.cli import app
 from tests.server import COMMAND
 from tests.tables import as_csv, autofit, beams
 
@@ -64,12 +66,19 @@ def test_export_writes_code_that_runs(folder):
         ("export model.json --format cobol", "'cobol' is not one of"),
     ],
 )
-def test_a_mistake_gets_one_line_and_spoils_no_file(folder, arguments, cause):
+def test_a_mistake_gets_one_line_and_spoils_no_file(folder, monkeypatch, arguments, cause):
+    monkeypatch.chdir(folder)
     before = {path.name: path.read_bytes() for path in folder.iterdir()}
-    last = run(folder, *arguments.split(), code=1).stderr.splitlines()[-1]
+    result = CliRunner().invoke(app, arguments.split(), catch_exceptions=False)
+    last = result.stderr.splitlines()[-1]
+    assert result.exit_code == 1
     assert last.startswith("approxlab: ")
     assert cause in last
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_the_installed_command_reports_a_mistake_likewise(folder):
+    assert run(folder, "fit", "absent.csv", code=1).stderr.startswith("approxlab: absent.csv")
 
 
 SCRIPT = """
@@ -78,7 +87,7 @@ import numpy as np
 import approxlab
 
 X = np.random.default_rng(0).uniform(-1, 1, (40, 2))
-approxlab.fit(X, X[:, 0] * X[:, 1], seed=0).save("product.json")
+approxlab.fit(X, X[:, 0] * X[:, 1], seed=0, split={"test": 0.2}).save("product.json")
 model = approxlab.load("product.json")
 lower, upper = model.interval([[0.5, 0.5]])
 flags = model.extrapolated([[0, 0], [3, 0]])

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
 from fnmatch import fnmatch
 from pathlib import Path
@@ -38,10 +39,10 @@ def run(*command, cwd=ROOT):
     return done.stdout
 
 
-@pytest.fixture
-def locked(tmp_path):
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
     """The locked versions, which uv's cache already holds."""
-    path = tmp_path / "locked.txt"
+    path = tmp_path_factory.mktemp("locked") / "locked.txt"
     only = ("--no-default-groups", "--no-emit-project", "--no-hashes")
     run(UV, "export", "--frozen", *only, "--output-file", path)
     return path
@@ -54,12 +55,25 @@ def python(tmp_path):
     return Path(shutil.which("python", path=tmp_path / "env" / SCRIPTS))
 
 
+def lend_bytecode(python):
+    """Compiling the libraries again would take longer than all the rest.
+
+    Python checks each file against its source, and ignores those that have none.
+    """
+    own = Path(sysconfig.get_path("purelib"))
+    other = python.parents[1] / own.relative_to(sys.prefix)
+    for folder in list(other.rglob("")):
+        if (compiled := own / folder.relative_to(other) / "__pycache__").is_dir():
+            shutil.copytree(compiled, folder / "__pycache__", dirs_exist_ok=True)
+
+
 def test_a_wheel_built_from_the_sdist(tmp_path, python, locked):
     run(UV, "build", "--python", python, "--out-dir", tmp_path / "dist")
     (sdist,), (wheel,) = tmp_path.glob("dist/*.tar.gz"), tmp_path.glob("dist/*.whl")
     with tarfile.open(sdist) as archive:
         assert [name for name in archive.getnames() if "node_modules" in name] == []
     run(UV, "pip", "install", "--python", python, "--constraints", locked, wheel, cwd=tmp_path)
+    lend_bytecode(python)
     check_installation(python, tmp_path)
 
 
@@ -67,6 +81,7 @@ def test_a_wheel_built_from_the_sdist(tmp_path, python, locked):
 def test_pip_install_from_git(tmp_path, python, locked):
     # uv links the libraries from its cache, where pip would download and compile them.
     run(UV, "pip", "install", "--python", python, "--requirements", locked, "pip", cwd=tmp_path)
+    lend_bytecode(python)
     head = run("git", "rev-parse", "HEAD").strip()
     run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}@{head}", cwd=tmp_path)
     check_installation(python, tmp_path)

@@ -85,6 +85,7 @@ class Limits(BaseModel):
     max_upload_bytes: int = 200_000_000
     max_unpacked_bytes: int = 1_000_000_000
     max_message_bytes: int = 64_000
+    max_silence_seconds: int = 30
     max_rows: int = 2_000_000
     max_columns: int = 1_000
     max_cells: int = 50_000_000

@@ -2,12 +2,9 @@
 
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
-
-from tests.server import Server
 
 LM = {"kind": "lm"}
 
@@ -94,25 +91,6 @@ def test_31_000_inputs_are_refused_by_the_name_of_a_limit(server):
     )
     assert answer.status_code == 422
     assert "APPROXLAB_MAX_" in answer.json()["detail"]
-
-
-@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="It reads Linux's peak memory")
-def test_lm_on_100_10_100_is_estimated_first_and_never_holds_its_8_gb_jacobian(tmp_path):
-    rng = np.random.default_rng(0)
-    x = rng.integers(-9, 10, (5000, 100))
-    y = (10 * np.tanh(x @ rng.normal(0, 0.03, (100, 30))) @ rng.normal(size=(30, 100))).astype(int)
-    with Server(tmp_path / "data", env={"APPROXLAB_MAX_INLINE_CELLS": "1000000"}) as server:
-        spec = {"data": table(x, y), "model": {"hidden": [10]}, "trainer": LM, "paused": True}
-        start = server.call("POST", "/sessions", spec)
-        assert (start["epoch"], start["layout"]["weights"]) == (0, 2110)
-        assert start["epoch_seconds"] > 0.05
-        path = f"/sessions/{start['id']}"
-        while (session := server.call("POST", f"{path}/step"))["details"]["rows"] < 4250:
-            pass
-        assert sum(server.call("POST", f"{path}/step")["sse"]) < sum(session["sse"])
-        for pid in (server.process.pid, *(worker.pid for worker in server.workers())):
-            peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-            assert int(peak[1]) * 1024 < 1e9
 
 
 def test_lm_shows_its_progress_on_100_000_rows_and_two_hidden_layers(server):

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from approxlab.data.tables import load_table
-from tests.server import Server, eventually
+from tests.server import eventually
 
 RUNS = "Rig 4\n\nload;strain;alloy\nkN;%;\n1,5;0,25;steel\n2,5;-200;brass\n3,5;NA;steel\n"
 
@@ -176,23 +176,3 @@ def test_a_broken_off_upload_leaves_nothing(server):
         )
         eventually(lambda: files(server) != before)
     assert eventually(lambda: files(server) == before)
-
-
-def test_uploads_have_their_own_limit_and_survive_a_crash(tmp_path):
-    limits = {"APPROXLAB_MAX_BODY_BYTES": "100", "APPROXLAB_MAX_UPLOAD_BYTES": "1000"}
-    with Server(tmp_path / "data", env=limits) as server:
-        body = b"x,y\n" + b"1,2\n" * 249
-        path, _ = upload(server, iter([body]))
-        for content in (body + b"\n", iter([body, b"\n"])):
-            response = server.api.post("/datasets", content=content)
-            assert "1,000 bytes (APPROXLAB_MAX_UPLOAD_BYTES)" in detail(response, 413)
-        response = server.api.patch(path, json={"sheet": "s" * 100})
-        assert "APPROXLAB_MAX_BODY_BYTES" in detail(response, 413)
-        dataset, kept = server.call("PATCH", path, {"missing": ["2"]}), files(server)
-        server.kill()
-        (server.data_dir / "datasets" / "unfinished.upload").write_text("1,2")
-        server.start()
-        assert (server.call("GET", path), files(server)) == (dataset, kept)
-        assert server.call("GET", path + "/rows", limit=1)["rows"] == [[1, None]]
-        assert server.call("PATCH", path, {"missing": None})["columns"][1]["mean"] == 2
-    assert server.log.read_text() == ""

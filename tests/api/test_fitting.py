@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from approxlab.results.exports import FORMATS
-from tests.server import Server, eventually
 from tests.tables import as_csv, beam_sag, beams
 
 ROW = [3.0, 3.0, "brass", 20.0]
@@ -257,15 +256,3 @@ def test_a_session_with_no_held_out_rows_freezes_without_claiming_an_error(serve
         found["outputs"], server.call("POST", path + "/predict", body)["outputs"]
     )
     assert (frozen["targets"][0]["rmse"], found["lower"]) == (None, None)
-
-
-def test_a_killed_server_finishes_its_study_with_the_same_model(tmp_path, server, model):
-    with Server(tmp_path / "data") as own:
-        dataset = upload(own, beams())
-        path = start(own, {"dataset": dataset})
-        own.call("DELETE", f"/datasets/{dataset}")
-        eventually(lambda: own.call("GET", path)["done"] > 5)
-        own.kill()
-        study = own.start().call("GET", path, wait=100)
-        file = own.call("GET", f"/models/{study['model']}/export")
-    assert file == server.call("GET", model + "/export")

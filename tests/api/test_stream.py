@@ -104,17 +104,6 @@ def test_training_waits_for_a_viewer_who_wants_every_epoch(server):
     assert all(frame["weights"] and frame["surfaces"] is None for frame in frames)
 
 
-def test_a_silent_every_epoch_viewer_is_dropped_and_training_goes_on(server):
-    path = server.create(paused=True)
-    with server.stream(path, "every_epoch=true&window=1") as socket:
-        receive(socket)
-        server.call("POST", f"{path}/resume")
-        with pytest.raises(ConnectionClosed) as closed:
-            receive(socket, 60)
-    assert closed.value.rcvd.code == 4408
-    assert server.finish(path)["epoch"] == 1000
-
-
 def test_a_slow_viewer_delays_nobody_and_then_skips_to_the_newest_picture(server):
     path = server.create(paused=True)
     with server.stream(path, "window=1") as socket:

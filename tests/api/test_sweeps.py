@@ -1,13 +1,11 @@
 """Sweeps through a real server."""
 
 import json
-import sqlite3
-from contextlib import closing
 from itertools import product
 
 import pytest
 
-from tests.server import Server, eventually
+from tests.server import eventually
 
 GAINS = {"trainer.gain_hidden": [0.01, 0.1, 3], "seed": [0, 1]}
 BRIEF = {"stop": {"epochs": 50}}
@@ -134,30 +132,3 @@ def test_openapi_shows_both_kinds_of_request(server):
     body = json.dumps(described["paths"]["/api/v1/studies"]["post"]["requestBody"])
     assert "AutofitRequest" in body
     assert "SweepRequest" in body
-
-
-def test_a_restart_resumes_the_rest_and_expires_only_old_temporary_sweeps(tmp_path):
-    with Server(tmp_path / "data") as server:
-        old, kept = start(server, temporary=True), start(server, temporary=True)
-        assert server.call("GET", "/studies") == {"items": [], "total": 0}
-        assert server.call("POST", f"{kept}/keep")["temporary"] is False
-        server.call("DELETE", kept, if_temporary=True)
-        assert server.call("GET", "/studies")["total"] == 1
-        rules = [{"epochs": 5}, {"epochs": None, "seconds": 0.7}]
-        path = start(server, vary={"stop": rules, "seed": [0, 1]}, temporary=True)
-        before = eventually(lambda: server.call("GET", f"{path}/runs")["runs"])
-        server.kill()
-        with closing(sqlite3.connect(server.data_dir / "approxlab.sqlite")) as db, db:
-            query = "SELECT count(*) FROM study_parts WHERE study = ?"
-            assert db.execute(query, (path.split("/")[-1],)).fetchone()[0] < 4
-            db.execute(
-                "UPDATE studies SET created = '2020-01-01' WHERE instr(?, id)", (old + kept,)
-            )
-        server.start()
-        runs = finished(server, path)
-        assert [run["stop_reason"] for run in runs] == ["epochs", "epochs", "time", "time"]
-        assert all(run in runs for run in before)  # with the same seconds, so not trained again
-        assert server.call("GET", path)["done"] == 4
-        assert server.api.get(old).status_code == 404
-        assert len(finished(server, kept)) == 6
-    assert server.log.read_text() == ""

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.server import Server
-
 # The lecture's §4.3: 0.5·tanh(2x − 1) + 0.1·tanh(3x − 4) − 0.3·tanh(0.75x − 2).
 THREE = {
     "data": {"problem": "three_sigmoids"},
@@ -90,18 +88,6 @@ def test_replay_fork_and_reposting_repeat_an_edit_bit_for_bit(server, trainer):
         server.finish(other)
         assert weights(server, other) == weights(server, path)
         assert server.call("GET", f"{other}/history") == server.call("GET", f"{path}/history")
-
-
-def test_an_edit_outlives_a_crash(tmp_path):
-    with Server(tmp_path / "data") as server:
-        path = server.create(**LINE, paused=True)
-        server.call("PATCH", path, edit(0, 0, 0, 2))
-        server.kill()
-        server.start()
-        assert weights(server, path) == [[[2, 0]]]
-        server.call("POST", f"{path}/step")
-        # The errors are 1, 1, 0 and 2, so Σεx = 7 and Σε = 4.
-        assert_allclose(flat(weights(server, path)), [2 + 0.02 * 7, 0.02 * 4])
 
 
 def test_an_edit_lets_a_converged_run_go_on(server):

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from tests.lessons.files import SAMPLE, edited
-from tests.server import Server
 
 
 @pytest.fixture
@@ -110,15 +109,3 @@ def test_pages_run_from_the_newest_upload_into_the_built_in_lessons(server, uplo
 def test_a_built_in_lesson_cannot_be_deleted(server):
     assert server.api.delete("/lessons/adaline").status_code == 409
     assert server.call("GET", "/lessons/adaline")["built_in"]
-
-
-def test_an_upload_survives_a_crash_until_it_is_deleted(tmp_path):
-    with Server(tmp_path / "data") as server:
-        lesson = server.api.post("/lessons", content=SAMPLE).json()
-        path = f"/lessons/{lesson['id']}"
-        server.kill()
-        server.start()
-        assert server.call("GET", path) == lesson
-        assert server.api.get(f"{path}/source").text == SAMPLE
-        server.call("DELETE", path)
-        assert [server.api.get(path).status_code, server.api.delete(path).status_code] == [404, 404]

@@ -69,7 +69,8 @@ def dask(tmp_path_factory):
 def spread(dask, tmp_path_factory):
     """Its data folder is relative to where it runs, so that the path is of no use to a worker."""
     folder = tmp_path_factory.mktemp("spread") / "data"
-    with Server(folder, "--data-dir", "data", "--scheduler", dask.address) as running:
+    options = "--data-dir", "data", "--scheduler", dask.address
+    with Server(folder, *options, env={"APPROXLAB_LOG_LEVEL": "info"}) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
 

@@ -1,11 +1,15 @@
-"""Stopping, killing and restarting the real processes."""
+"""Stopping, killing, restarting and straining the real processes."""
 
+import re
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from approxlab.runtime.pool import usable_cores
 from tests.server import Server, eventually
@@ -17,10 +21,20 @@ HEAVY = {
 }
 
 
-@pytest.fixture
-def own(tmp_path):
-    with Server(tmp_path / "data") as server:
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    limits = {"APPROXLAB_MAX_INLINE_CELLS": "1000000", "APPROXLAB_MAX_SILENCE_SECONDS": "1"}
+    with Server(tmp_path_factory.mktemp("recovery") / "data", env=limits) as server:
         yield server
+
+
+@pytest.fixture
+def own(shared):
+    """A server that may be killed, with no sessions and an empty log."""
+    for session in shared.call("GET", "/sessions")["items"]:
+        shared.call("DELETE", f"/sessions/{session['id']}")
+    shared.log.write_text("")
+    return shared
 
 
 def gone(processes):
@@ -111,6 +125,35 @@ def test_heavy_sessions_beyond_the_cores_queue_visibly(own):
     assert own.train(pace=500, stop={"epochs": 50})[1]["epoch"] == 50
     own.call("DELETE", paths[0])
     assert own.call("GET", paths[-1])["state"] == "running"
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="It reads Linux's peak memory")
+def test_lm_on_100_10_100_is_estimated_first_and_never_holds_its_8_gb_jacobian(own):
+    rng = np.random.default_rng(0)
+    x = rng.integers(-9, 10, (5000, 100))
+    y = (10 * np.tanh(x @ rng.normal(0, 0.03, (100, 30))) @ rng.normal(size=(30, 100))).astype(int)
+    spec = {"data": {"x": x.tolist(), "y": y.tolist()}, "model": {"hidden": [10]}}
+    start = own.call("POST", "/sessions", spec | {"trainer": {"kind": "lm"}, "paused": True})
+    assert (start["epoch"], start["layout"]["weights"]) == (0, 2110)
+    assert start["epoch_seconds"] > 0.05
+    path = f"/sessions/{start['id']}"
+    while (session := own.call("POST", f"{path}/step"))["details"]["rows"] < 4250:
+        pass
+    assert sum(own.call("POST", f"{path}/step")["sse"]) < sum(session["sse"])
+    for pid in (own.process.pid, *(worker.pid for worker in own.workers())):
+        peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+        assert int(peak[1]) * 1024 < 1e9
+
+
+def test_a_silent_every_epoch_viewer_is_dropped_and_training_goes_on(own):
+    path = own.create(paused=True)
+    with own.stream(path, "every_epoch=true&window=1") as socket:
+        socket.recv(30)
+        own.call("POST", f"{path}/resume")
+        with pytest.raises(ConnectionClosed) as closed:
+            socket.recv(60)
+    assert closed.value.rcvd.code == 4408
+    assert own.finish(path)["epoch"] == 1000
 
 
 def test_a_store_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -125,7 +125,7 @@ def test_bits_match_with_the_kernels_that_openblas_picks_itself():
     own = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     test = f"{__file__}::{test_stacked_runs_have_the_bits_of_their_sessions.__name__}"
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", test], env=own, capture_output=True
+        [sys.executable, "-m", "pytest", "-q", "-n0", test], env=own, capture_output=True
     )
     assert done.returncode == 0, done.stdout.decode()
 

@@ -19,8 +19,6 @@ from approxlab.schema import Json, Refused, parse
 from approxlab.training.views import single
 
 router = APIRouter()
-
-SILENCE = 30.0  # seconds for which a viewer may hold training up
 VIEWER_RATE = 5.0  # surfaces a second by a shared link, as they take time from training
 
 
@@ -67,7 +65,7 @@ class Connection:
 
     async def _speak(self) -> None:
         window = self._options.window
-        patience = SILENCE if self._options.every_epoch else None
+        patience = self._sessions.limits.max_silence_seconds if self._options.every_epoch else None
         while True:
             frame = await self._feed.next()
             self._unacknowledged += 1
@@ -112,7 +110,8 @@ async def stream(socket: WebSocket, sessions: AllSessions, id: str) -> None:
         try:
             await Connection(socket, sessions, id).serve()
         except TimeoutError:
-            await socket.close(4408, f"Silent for {SILENCE:g} s while training waited.")
+            seconds = sessions.limits.max_silence_seconds
+            await socket.close(4408, f"Silent for {seconds} s while training waited.")
         except EXPECTED as error:
             status, detail = account(error)
             if socket.query_params.get("format") == "msgpack":

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from approxlab.schema import Refused
-from tests.tables import SHARED, autofit, named, needs_shared, rms
+from tests.tables import FEW_FOLDS, SHARED, autofit, named, needs_shared, rms
 
 
 @pytest.mark.parametrize("slopes", [[0, 0, 0], [1, -2, 0.5]], ids=["noise", "linear"])
@@ -40,7 +40,7 @@ def test_a_square_learnt_on_one_to_six_is_flagged_at_seven():
 def test_a_short_step_that_parts_tied_inputs_is_flagged():
     x = np.random.default_rng(0).uniform(size=(5, 60))
     x[4] = 1 - x[0]
-    model, _ = autofit(named(x, y=x[:4].sum(axis=0)))
+    model, _ = autofit(named(x, y=x[:4].sum(axis=0)), split=FEW_FOLDS)
     rows = np.array([[0.5, 0.5, 0.5, 0.5, 0.5], [0.5, 0.5, 0.5, 0.5, 0.65]]).T
     assert model.foresee(rows, None).extrapolated.tolist() == [False, True]
     assert not model.foresee(x, None).extrapolated.any()
@@ -50,9 +50,9 @@ def test_a_positive_quantity_is_tried_and_can_be_kept_on_a_log_scale():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 8, 40)
     columns = {"x": x, "y": np.exp(-x + rng.normal(0, 0.2, 40))}
-    _, study = autofit(columns)
+    _, study = autofit(columns, split=FEW_FOLDS)
     assert any("log target" in row["name"] for row in study.progress()["leaderboard"])
-    model, _ = autofit(columns, log_target=True)
+    model, _ = autofit(columns, log_target=True, split=FEW_FOLDS)
     assert model.predict(np.linspace(-5, 30, 200)[None]).min() > 0
     with pytest.raises(Refused, match="positive targets, but 'y'"):
         autofit({"x": x, "y": x - 4}, log_target=True)
@@ -97,9 +97,11 @@ def test_constant_columns_are_fitted_and_named():
 def test_the_same_seed_gives_the_same_file_in_whatever_order_the_calls_end():
     x = np.random.default_rng(0).uniform(-1, 1, (2, 25))
     columns = named(x, y=np.sin(3 * x[0]) * x[1])
-    first, again = (autofit(columns, order=order)[1].parts for order in (iter, reversed))
+    first, again = (
+        autofit(columns, order=order, split=FEW_FOLDS)[1].parts for order in (iter, reversed)
+    )
     assert first == again
-    assert autofit(columns, seed=1)[1].parts[0] != first[0]
+    assert autofit(columns, seed=1, split=FEW_FOLDS)[1].parts[0] != first[0]
 
 
 @needs_shared

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import lfilter
 
 from approxlab.data.tables import Column, Table, read_table
-from tests.tables import SHARED, autofit, named, needs_shared, rms
+from tests.tables import FEW_FOLDS, SHARED, autofit, named, needs_shared, rms
 
 
 def covered(model, x, y):
@@ -41,7 +41,7 @@ def drifting(rows=300):
 
 def test_a_time_series_is_noticed_and_judged_on_later_rows():
     honest, _ = autofit(drifting())
-    flattered, _ = autofit(drifting(), split={"by": "random"})
+    flattered, _ = autofit(drifting(), split=FEW_FOLDS | {"by": "random"})
     assert honest.report["split"]["by"] == "time"
     assert "time series" in honest.report["split"]["description"]
     assert "later rows" in honest.report["summary"]
@@ -73,13 +73,15 @@ def test_repeated_specimens_are_offered_as_groups_with_both_errors():
 def test_an_input_that_gives_the_target_away_is_pointed_out():
     rng = np.random.default_rng(4)
     y = rng.uniform(1, 2, 80)
-    model, _ = autofit({"other": rng.normal(size=80), "in_inches": y / 2.54, "y": y})
+    model, _ = autofit(
+        {"other": rng.normal(size=80), "in_inches": y / 2.54, "y": y}, split=FEW_FOLDS
+    )
     assert [w.split(" alone")[0] for w in model.report["warnings"]] == ["'in_inches'"]
 
 
 def test_a_stray_value_is_named():
     x = np.linspace(0, 1, 30)
-    model, _ = autofit({"x": x, "y": np.r_[x[:-1], -9999]})
+    model, _ = autofit({"x": x, "y": np.r_[x[:-1], -9999]}, split=FEW_FOLDS)
     assert any(w.startswith("In 'y', -9999 is far") for w in model.report["warnings"])
 
 
