@@ -28,6 +28,11 @@ ONE_THREAD = dict.fromkeys(
 )
 # Otherwise glibc hands each large temporary back to the kernel, and faults it in again each epoch.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# Imports make no garbage, and looking for it would take a sixth of their time.
+BOOT = (
+    "import gc; gc.disable(); from approxlab.runtime.worker import main; "
+    "gc.freeze(); gc.enable(); main()"
+)
 NICENESS = 5  # on a busy machine, work that never rests yields to the server and to paced sessions
 JOBS_AT_ONCE = 2
 MOST_SPARES = 3
@@ -85,7 +90,7 @@ class Process:
     async def _run(self) -> None:
         try:
             child = self._child = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "approxlab.runtime.worker"),
+                *(sys.executable, "-P", "-c", BOOT),
                 self._pool.limits.model_dump_json(),
                 self._pool.tables,
                 str(self._niceness),

@@ -154,7 +154,3 @@ def main() -> None:
         Worker(sys.stdin.buffer, answers, tasks).serve()
     except BrokenPipeError:
         os._exit(0)
-
-
-if __name__ == "__main__":
-    main()
