@@ -1,10 +1,14 @@
 """Bad input gets a 4xx that names the cause, and harms nothing."""
 
 import json
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from tests.server import eventually
 
 JSON = {"content-type": "application/json"}
 
@@ -185,3 +189,26 @@ def test_a_value_that_cannot_be_stored_or_passed_on_is_refused_wherever_it_is(se
 def test_a_long_integer_in_a_change_is_refused_by_name(server):
     path = server.create(paused=True)
     assert detail(server.api.patch(path, json={"stop": {"sse": 10**20}})).startswith("stop")
+
+
+def test_a_model_file_with_too_deep_a_report_is_refused(server):
+    model = server.call("POST", f"{server.create(paused=True)}/model")["id"]
+    file = json.dumps(server.call("GET", f"/models/{model}/export") | {"report": {"a": "?"}})
+    response = server.api.post("/models", content=file.replace('"?"', nested(600)))
+    assert "report" in detail(response)
+
+
+def test_a_length_with_thousands_of_digits_is_refused(server):
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("POST", "/api/v1/sessions", "{}", {"content-length": "0" * 5000 + "2"})
+        assert connection.getresponse().status == 413
+
+
+def test_a_file_comes_whole_whatever_range_is_asked_for(server):
+    table, beyond = b"x1,x2\n0,1\n1,0\n", {"range": "bytes=999999-"}
+    dataset = server.api.post("/datasets", content=table).json()["id"]
+    model = server.call("POST", f"{server.create(paused=True)}/model")["id"]
+    assert server.api.get(f"/datasets/{dataset}/file", headers=beyond).content == table
+    predictions = server.api.get(f"/models/{model}/predictions?dataset={dataset}", headers=beyond)
+    assert len(predictions.text.splitlines()) == 3
+    eventually(lambda: not list(server.data_dir.glob("datasets/*.part")))

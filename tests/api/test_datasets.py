@@ -109,6 +109,8 @@ def test_another_sheet_drops_what_was_said_of_the_last(server):
         ({"seperator": ";"}, "seperator"),
         ({"separator": "ab"}, "one ASCII character"),
         ({"encoding": "rot13"}, "no such text encoding"),
+        ({"encoding": "unicode_escape"}, "no such text encoding"),
+        ({"encoding": "utf-16"}, "lacks the mark that utf-16 starts with"),
         ({"header_row": 99}, "the last row is 7"),
         ({"kinds": {"lode": "text"}}, "no column 'lode'"),
     ],

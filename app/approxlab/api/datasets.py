@@ -3,12 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
-from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
 from approxlab.api.paging import Listing, Page, Paging
-from approxlab.api.replies import Reply, reply
+from approxlab.api.replies import Reply, WholeFile, reply
 from approxlab.api.services import AllDatasets, Mine
 from approxlab.data.tables import ReadOptions
 from approxlab.runtime.datasets import Dataset, DatasetSummary, Suggestions
@@ -104,7 +103,7 @@ async def delete(datasets: AllDatasets, id: str) -> None:
 async def file(datasets: AllDatasets, id: str) -> Response:
     """The file as it was uploaded."""
     name = datasets.get(id)["name"]
-    return FileResponse(datasets.upload_path(id), 200, None, next(iter(FILE)), filename=name)
+    return WholeFile(datasets.upload_path(id), 200, None, next(iter(FILE)), filename=name)
 
 
 @router.get("/{id}/rows")

@@ -102,7 +102,7 @@ class Guard:
                 limit = "max_viewers" if visitor.session else "student_sockets"
                 self.config.check(limit, visitor.sockets + 1, "sockets", refusal=Conflict)
         most, too_large = body_limit(scope, self.config)
-        if int(headers.get("content-length", 0)) > most:
+        if len(length := headers.get("content-length", "0")) > 20 or int(length) > most:
             return problem(413, too_large)
         return None
 

@@ -6,13 +6,12 @@ from tempfile import mkstemp
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.background import BackgroundTask
 from typing_extensions import TypedDict
 
 from approxlab.api.paging import Listing, Page
-from approxlab.api.replies import Reply, attachment, reply
+from approxlab.api.replies import Reply, WholeFile, attachment, reply
 from approxlab.api.services import AllDatasets, AllModels, AllSessions, Mine
 from approxlab.results import explore, exports
 from approxlab.results.explore import Level, Optimise, Predict, Profile, Surface
@@ -150,7 +149,7 @@ async def predictions(
             path.unlink()
             raise
     headers = attachment("predictions.csv") | {"approxlab-rows-not-predicted": str(faults)}
-    return FileResponse(path, 200, headers, "text/csv", BackgroundTask(path.unlink))
+    return WholeFile(path, 200, headers, "text/csv", BackgroundTask(path.unlink))
 
 
 @router.get(

@@ -10,11 +10,12 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
 from fastapi.routing import iter_route_contexts
 from pydantic import GetCoreSchemaHandler
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import Scope
+from starlette.types import Receive, Scope, Send
 from typing_extensions import TypedDict
 
 from approxlab.runtime.pool import WorkerLost
@@ -51,6 +52,14 @@ class Reply(Response, Generic[T]):
 
 def reply(content: T, status: int = 200) -> Reply[T]:
     return Reply(to_json(content), status)
+
+
+class WholeFile(FileResponse):
+    """It ignores `Range`, whose refusals would not be problems, and always runs `background`."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.headers["accept-ranges"] = "none"
+        await super().__call__({**scope, "headers": []}, receive, send)
 
 
 def attachment(filename: str) -> dict[str, str]:

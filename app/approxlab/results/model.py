@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import orjson
@@ -15,7 +15,7 @@ from approxlab.results.band import Band
 from approxlab.results.derived import Deriving
 from approxlab.results.members import Member
 from approxlab.results.support import Region, Support
-from approxlab.schema import Json, Refused, Strict, parse
+from approxlab.schema import STORABLE, Json, Refused, Strict, parse
 
 VERSION = 1
 
@@ -50,7 +50,7 @@ class Model(Deriving):
     encodings: list[list[Feature]]
     members: list[Member] = Field(min_length=1)
     support: Support | None = None
-    report: Json | None = None
+    report: Annotated[Json, STORABLE] | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

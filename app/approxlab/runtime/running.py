@@ -67,13 +67,14 @@ class Running:
 
     def resource(self, state: StudyState = "running", message: str | None = None) -> Outcome:
         study = self.study
+        counted = state == "finished" and study.estimates
         return {
             "id": self.id,
             "created": self.created,
             "kind": self.request["kind"],
             "state": state,
             "done": study.done,
-            "total": study.done if state == "finished" else max(study.total, study.done),
+            "total": study.done if counted else max(study.total, study.done),
             "cut_short": study.cut_short,
             "message": message or self.waiting,
             "elapsed": monotonic() - self.started,

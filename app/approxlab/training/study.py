@@ -58,6 +58,7 @@ class Study(ABC):
 
     seconds: float | None = None  # after which optional rounds are dropped
     grace = 0.0  # seconds for which a dropped call may go on, which spares its worker
+    estimates = True  # whether `total` is a guess, which `done` replaces at the end
 
     def __init__(self) -> None:
         self.done = self.total = 0

@@ -1,5 +1,6 @@
 """What a user may say about a file. Whatever is left out is worked out from its content."""
 
+import codecs
 import io
 from typing import Annotated, Literal
 
@@ -13,6 +14,8 @@ DateOrder = Literal["day_first", "month_first"]
 Short = Annotated[str, Field(max_length=200)]
 
 SPACES, FIXED, NONE = "spaces", "fixed", "none"
+# Python has these too. They fail on any stray byte, or give characters that cannot be stored.
+NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7")
 
 
 class ReadOptions(Strict):
@@ -56,6 +59,8 @@ class ReadOptions(Strict):
     def _is_known(cls, given: str | None) -> str | None:
         try:
             io.TextIOWrapper(io.BytesIO(), "utf-8" if given is None else given)
+            if given and codecs.lookup(given).name in NOT_FOR_FILES:
+                raise LookupError
         except (LookupError, ValueError):
             raise ValueError("no such text encoding; try utf-8, utf-16 or cp1252") from None
         return given

@@ -108,7 +108,16 @@ def opened(path: Path, account: Account) -> Text:
         encoding = chardet.detect(data, max_bytes=len(data), include_encodings=GUESSED)["encoding"]
     if not encoding:
         raise Refused("This is neither text nor a workbook or a MATLAB file.")
-    return Text(path, {"ascii": "utf-8", "Windows-1252": "cp1252"}.get(encoding, encoding.lower()))
+    encoding = {"ascii": "utf-8", "Windows-1252": "cp1252"}.get(encoding, encoding.lower())
+    try:
+        with path.open(encoding=encoding, errors="replace") as file:
+            file.read(1)
+    except UnicodeError:
+        raise Refused(
+            f"It lacks the mark that {encoding} starts with. Give the byte order, as in "
+            "utf-16-le, or another encoding."
+        ) from None
+    return Text(path, encoding)
 
 
 def read(path: Path, account: Account) -> Table:

@@ -42,6 +42,7 @@ class SweepRequest(Strict):
 
 class Sweep(Study):
     grace = 2 * calls.SPELL
+    estimates = False
 
     def __init__(self, request: SweepRequest, clock: Clock) -> None:
         super().__init__()
