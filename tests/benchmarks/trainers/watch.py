@@ -3,13 +3,19 @@
 import signal
 from collections.abc import Callable, MutableSequence
 from math import inf, isclose
-from time import perf_counter, process_time
+from time import perf_counter, process_time, thread_time
 
 from approxlab.arrays import Array
 
 from .problem import Problem
 
 GRACE = 0.3  # seconds past the cap before an iteration is ended with its process
+
+
+def _processor_time() -> float:
+    """With a timer set, Linux's process clock lags by up to a tick unless a thread's is read."""
+    thread_time()
+    return process_time()
 
 
 class Finished(BaseException):
@@ -38,12 +44,12 @@ class Watch:
     def start(self) -> None:
         # The signal's default action ends the process, even in the middle of a LAPACK call.
         signal.setitimer(signal.ITIMER_PROF, self.cap - min(self.wall, self.cpu) + self.grace)
-        self._cpu_from, self._wall_from = process_time(), perf_counter()
+        self._cpu_from, self._wall_from = _processor_time(), perf_counter()
 
     def check(self, residuals: Callable[[], Array]) -> None:
         """Look at (rows, outputs) residuals. The first must be those of the starting weights."""
         self.wall += perf_counter() - self._wall_from
-        self.cpu += process_time() - self._cpu_from
+        self.cpu += _processor_time() - self._cpu_from
         seconds = min(self.wall, self.cpu)
         if seconds > self.cap:
             raise Finished
