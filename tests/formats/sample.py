@@ -27,6 +27,7 @@ def fill(server):
     steered, _ = server.train(model={"hidden": [2]}, stop={"epochs": 5}, changes=changes)
     data = {"dataset": dataset, "split": {"test": 0.3}}
     own, _ = server.train(data=data, model={"hidden": [2]}, stop={"epochs": 12})
+    given, _ = server.train(data={"x": [[0], [1], [2]], "y": [[1], [3], [4]]}, stop={"epochs": 2})
     frozen = server.call("POST", own + "/model")["id"]
     requests = (
         {"kind": "autofit", "data": {"dataset": dataset}, "seconds": 1e-6},
@@ -36,7 +37,9 @@ def fill(server):
     server.call("GET", sweep, wait=60)
     model = server.call("GET", fit, wait=60)["model"]
     paths = [f"/datasets/{dataset}", f"/datasets/{dataset}/rows", f"/lessons/{lesson}"]
-    paths += [each + part for each in (steered, own) for part in ("", "/history", "/weights")]
+    paths += [
+        each + part for each in (steered, own, given) for part in ("", "/history", "/weights")
+    ]
     student = server.call("POST", "/workspaces", {"name": "Student"})
     hers = server.bearer(student["token"])
     shown, run = hers.train(stop={"epochs": 2})

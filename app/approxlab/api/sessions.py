@@ -56,7 +56,7 @@ async def create(
 @router.get("")
 async def browse(sessions: AllSessions, listed: Listing) -> Reply[Page[ListedSession]]:
     """The sessions, newest first."""
-    return listed("sessions", lambda id: summary(sessions.get(id)))
+    return listed("sessions", lambda id: summary(sessions.glance(id)))
 
 
 @router.get("/{id}")

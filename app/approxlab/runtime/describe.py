@@ -1,8 +1,9 @@
 """A session as clients see it."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
+import orjson
 from typing_extensions import TypedDict
 
 from approxlab.arrays import Array, Vector
@@ -13,7 +14,7 @@ from approxlab.schema import Json, Reading
 from approxlab.training.advice import Advice, advise, message
 from approxlab.training.snapshot import Diagnosis, StopReason
 from approxlab.training.spec import Layout
-from approxlab.training.timeline import Logged, Settings
+from approxlab.training.timeline import Logged, Settings, logged
 
 CURVES: dict[str, Literal["sse", "validation_sse", "test_sse"]] = {
     "train": "sse", "validation": "validation_sse", "test": "test_sse",
@@ -88,7 +89,7 @@ def curves(layout: Layout, errors: Array) -> dict[str, Array]:
 
 
 def resource(live: Live) -> Resource:
-    changes = [change.dump() for change in live.record.timeline.changes]
+    changes: Any = orjson.Fragment(logged(live.record.timeline.changes))
     setup = live.record.setup
     return {**_summary(live, setup.whole_data, setup.model), "changes": changes}
 
@@ -113,7 +114,7 @@ def _summary(live: Live, data: Json, model: Json) -> Summary:
         "sse": errors["sse"],
         "validation_sse": errors.get("validation_sse"),
         "test_sse": errors.get("test_sse"),
-        "revision": record.timeline.count_through(snapshot.epoch),
+        "revision": record.unread + record.timeline.count_through(snapshot.epoch),
         "epoch_seconds": record.epoch_seconds,
         "spec": {"data": data, "model": model, "seed": setup.seed, **record.timeline.start.dump()},
         "current": record.controls.dump(),

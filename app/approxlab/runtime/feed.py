@@ -12,6 +12,7 @@ from time import monotonic
 from typing import Annotated, Literal
 
 import numpy as np
+import orjson
 from pydantic import BaseModel, ConfigDict, Field
 
 from approxlab.runtime import describe, jobs
@@ -21,6 +22,7 @@ from approxlab.runtime.metronome import Metronome
 from approxlab.runtime.refusals import NotFound
 from approxlab.runtime.sessions import Sessions
 from approxlab.schema import Json
+from approxlab.training.timeline import logged
 
 FRAME_VALUES = 16_384  # the most errors in one frame
 KEEPING_UP = 0.05  # seconds for which a picture waits for a viewer before a newer one replaces it
@@ -154,7 +156,7 @@ class Feed:
         told, count = self._changes_told, record.timeline.count_through(record.snapshot.epoch)
         if told != count:
             frame["first_change"], frame["current"] = told or 0, record.controls.dump()
-            frame["changes"] = [change.dump() for change in record.timeline.changes[told:count]]
+            frame["changes"] = orjson.loads(logged(record.timeline.changes[told:count]))
         viewer.next_epoch, self._changes_told, self._told = last + 1, count, self._news()
         if picture and last == record.snapshot.epoch and picture is not live.pictures[-1]:
             self._told = ()  # a weight was set while its surfaces were made: more is to come

@@ -23,7 +23,7 @@ CREATE TABLE links (
     token TEXT PRIMARY KEY, workspace TEXT UNIQUE REFERENCES workspaces ON DELETE CASCADE,
     session TEXT UNIQUE REFERENCES sessions ON DELETE CASCADE
 );
-CREATE TABLE sessions ({ITEM}, created TEXT NOT NULL, setup BLOB NOT NULL);
+CREATE TABLE sessions ({ITEM}, created TEXT NOT NULL, setup BLOB NOT NULL, x BLOB, y BLOB);
 CREATE TABLE heads (
     {SESSION} PRIMARY KEY, run INTEGER NOT NULL, stop_reason TEXT, epoch_seconds REAL NOT NULL,
     start BLOB NOT NULL, snapshot BLOB NOT NULL
@@ -53,7 +53,7 @@ CREATE TABLE handins ({ITEM}, lesson TEXT NOT NULL, resource BLOB NOT NULL);
 
 # For each table: the column that names a row's item, and the columns that take up room.
 SIZES = {
-    "sessions": ("id", "setup"),
+    "sessions": ("id", "setup", "x", "y"),
     "heads": ("session", "start", "snapshot"),
     "changes": ("session", "patch", "controls"),
     "history": ("session", "errors"),

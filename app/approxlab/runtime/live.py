@@ -9,6 +9,7 @@ from functools import cached_property
 from time import monotonic
 
 from approxlab.arrays import Array
+from approxlab.runtime.bulk import marked
 from approxlab.runtime.jobs import Moment
 from approxlab.runtime.journal import Journal
 from approxlab.runtime.messages import Demand, Report
@@ -62,7 +63,7 @@ class Live:
 
     @cached_property
     def blueprint(self) -> bytes:
-        return self.record.setup.blueprint()
+        return marked(self.record.setup.blueprint())
 
     def matrices(self, weights: Array) -> list[Array]:
         """Views of a flat vector, one matrix a layer."""

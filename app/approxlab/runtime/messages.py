@@ -5,12 +5,15 @@ from. So to pause, steer or move a session, or to survive a worker's death, the 
 the last report and ignores the old lease. It never has to wait for a worker to agree.
 """
 
+import copyreg
+import io
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from approxlab.arrays import Array
+from approxlab.runtime.bulk import Bulk, Sent
 from approxlab.training.session import Ending
 from approxlab.training.snapshot import Snapshot
 from approxlab.training.timeline import Timeline
@@ -98,7 +101,10 @@ class Failure:
 Order = Lease | Watch | Tempo | Release | Job
 
 
-def encode(message: object) -> bytes:
+def encode(message: object, sent: Sent | None = None) -> bytes:
     """Pickle is safe here: both ends of the pipe are this program."""
-    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(body).to_bytes(HEADER) + body
+    pickler = pickle.Pickler(body := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    if sent:
+        pickler.dispatch_table = {**copyreg.dispatch_table, Bulk: sent.reduce}
+    pickler.dump(message)
+    return body.tell().to_bytes(HEADER) + body.getbuffer()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from approxlab.runtime import jobs
+from approxlab.runtime.bulk import Sent
 from approxlab.runtime.messages import HEADER, Answer, Failure, Job, Order, Report, encode
 from approxlab.runtime.turns import Turns
 from approxlab.schema import Limits, Refused
@@ -58,15 +59,16 @@ class Process:
         self.alive = True
         self._pool, self._niceness = pool, niceness
         self._early: list[bytes] = []
+        self._sent = Sent()
         self._child: asyncio.subprocess.Process | None = None
         self._answers: deque[asyncio.Future[Any]] = deque()
         pool.background(self._run())
 
     def send(self, order: Order) -> None:
         if self._child is None:
-            self._early.append(encode(order))
+            self._early.append(encode(order, self._sent))
         elif self.alive and self._child.stdin and not self._child.stdin.is_closing():
-            self._child.stdin.write(encode(order))
+            self._child.stdin.write(encode(order, self._sent))
 
     def ask(self, job: Job) -> "asyncio.Future[Any]":
         answer = asyncio.get_running_loop().create_future()

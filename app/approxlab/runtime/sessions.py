@@ -78,6 +78,13 @@ class Sessions:
         item, record = self.ledger.find("sessions", id), self.store.load(id)
         return self._remember(record, item.workspace, frozen=not item.listed)
 
+    def glance(self, id: str) -> Live:
+        """Enough of a session for a list, however large its rows and its log."""
+        if live := self._open.get(id):
+            return live
+        item, record = self.ledger.find("sessions", id), self.store.load(id, brief=True)
+        return Live(self.store, self.limits, record, item.workspace, frozen=not item.listed)
+
     def steerable(self, id: str) -> Live:
         if (live := self.get(id)).frozen:
             raise Conflict("This run was handed in, so it cannot change. Fork it to go on.")

@@ -18,8 +18,8 @@ from approxlab.runtime.format import FORMAT, schema
 from approxlab.runtime.refusals import NotFound
 from approxlab.schema import Refused
 from approxlab.training.snapshot import Snapshot, StopReason
-from approxlab.training.spec import Setup
-from approxlab.training.timeline import Change, Controls, Timeline
+from approxlab.training.spec import ROWS, Setup
+from approxlab.training.timeline import Change, Controls, Timeline, read_controls
 
 State = Literal["queued", "running", "paused", "finished"]
 
@@ -50,6 +50,7 @@ class Record:
     state: State = "paused"
     stop_reason: StopReason | None = None
     run: int = 0
+    unread: int = 0  # earlier changes that a brief record leaves out of its timeline
 
     @property
     def controls(self) -> Controls:
@@ -90,6 +91,7 @@ class Store:
             "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
             "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000;"
             "PRAGMA journal_size_limit = 16000000; PRAGMA foreign_keys = ON;"
+            "PRAGMA secure_delete = FAST;"  # some builds would rewrite every page that is freed
             "PRAGMA recursive_triggers = ON;"  # so that REPLACE counts the row that it removes
         )
         if version == 0:
@@ -141,34 +143,42 @@ class Store:
         if self._db.execute("PRAGMA freelist_count").fetchone()[0] > SPARE_PAGES:
             self._db.executescript(f"PRAGMA incremental_vacuum({SPARE_PAGES})")
 
-    def load(self, id: str) -> Record:
-        """A session that was running comes back paused."""
+    def load(self, id: str, brief: bool = False) -> Record:
+        """A session that was running comes back paused.
+
+        A `brief` one is only for listing: it has no rows, and only the change now in force.
+        """
         row = self._db.execute(
-            "SELECT created, setup, run, stop_reason, epoch_seconds, start, snapshot "
-            "FROM sessions JOIN heads ON session = id WHERE id = ?",
+            "SELECT created, setup, run, stop_reason, epoch_seconds, start, snapshot"
+            f"{'' if brief else ', x, y'} FROM sessions JOIN heads ON session = id WHERE id = ?",
             (id,),
         ).fetchone()
-        created, setup, run, reason, cost, start, snapshot = row
-        log = "SELECT epoch, patch, controls FROM changes WHERE session = ? ORDER BY position"
-        changes = tuple(
-            Change(epoch, orjson.loads(patch), Controls.load(orjson.loads(controls)))
-            for epoch, patch, controls in self._db.execute(log, (id,))
-        )
+        created, setup, run, reason, cost, start, packed, *given = row
+        rows = {name: each for name, each in zip(ROWS, given, strict=False) if each}
+        snapshot = Snapshot.unpack(packed)
+        query = "SELECT position, epoch, patch, controls FROM changes WHERE session = ?"
+        if brief:
+            log = self.execute(
+                f"{query} AND epoch <= ? ORDER BY position DESC LIMIT 1", (id, snapshot.epoch)
+            )
+        else:
+            log = self.execute(f"{query} ORDER BY position", (id,))
         return Record(
             id,
             created,
-            Setup.unpack(setup),
-            Timeline(Controls.load(orjson.loads(start)), changes),
-            Snapshot.unpack(snapshot),
+            Setup.unpack(setup, rows),
+            Timeline(read_controls(start), tuple(Change._make(each[1:]) for each in log)),
+            snapshot,
             cost,
             "finished" if reason else "paused",
             reason,
             run,
+            unread=log[0][0] if log else 0,
         )
 
     def add(self, record: Record) -> None:
-        row = (record.id, record.created, record.setup.pack())
-        self._db.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
+        row = (record.id, record.created, record.setup.pack(), *map(record.setup.rows.get, ROWS))
+        self._db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?)", row)
         self.save_head(record)
         self.save_changes(record, 0)
 
@@ -184,19 +194,9 @@ class Store:
         self._db.execute(
             "DELETE FROM changes WHERE session = ? AND position >= ?", (record.id, first)
         )
-        self._db.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
-            (
-                (
-                    record.id,
-                    position,
-                    c.epoch,
-                    orjson.dumps(c.patch),
-                    orjson.dumps(c.controls.dump()),
-                )
-                for position, c in enumerate(record.timeline.changes[first:], first)
-            ),
-        )
+        changes = enumerate(record.timeline.changes[first:], first)
+        rows = ((record.id, position, *change) for position, change in changes)
+        self._db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
 
     def add_errors(self, id: str, first: int, errors: Array) -> None:
         row = (id, first, first + len(errors) - 1, errors.astype("<f8").tobytes())

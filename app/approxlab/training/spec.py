@@ -87,16 +87,12 @@ class Setup:
         return _blueprint(self.whole_data, self.model)
 
     def pack(self) -> bytes:
-        parts = vars(self) | {"data": self.whole_data}
-        del parts["rows"]
-        return orjson.dumps(parts)
+        """Without the rows."""
+        return orjson.dumps({name: part for name, part in vars(self).items() if name != "rows"})
 
     @classmethod
-    def unpack(cls, packed: bytes) -> Self:
+    def unpack(cls, packed: bytes, rows: dict[str, bytes]) -> Self:
         parts = orjson.loads(packed)
-        rows = {
-            name: orjson.dumps(parts["data"].pop(name)) for name in ROWS if name in parts["data"]
-        }
         return cls(**parts | {"rows": rows, "shape": Shape(**parts["shape"])})
 
 

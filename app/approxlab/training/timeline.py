@@ -3,9 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import attrgetter
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
+import orjson
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -79,11 +81,6 @@ class Controls:
             "pace": self.pace,
         }
 
-    @classmethod
-    def load(cls, stored: Json) -> Self:
-        trainer = TRAINERS[stored["trainer"]["kind"]].model_validate(stored["trainer"])
-        return cls(trainer, Stop.model_validate(stored["stop"]), stored["pace"])
-
 
 @dataclass(frozen=True)
 class Rules:
@@ -145,16 +142,38 @@ class Rules:
         return Controls(trainer, stop, patch.pace if "pace" in given else controls.pace)
 
 
-@dataclass(frozen=True)
-class Change:
-    """A patch that applies once `epoch` epochs are done, and the settings that result."""
+@lru_cache(maxsize=1024)
+def read_controls(written: bytes) -> Controls:
+    stored = orjson.loads(written)
+    trainer = TRAINERS[stored["trainer"]["kind"]].model_validate(stored["trainer"])
+    return Controls(trainer, Stop.model_validate(stored["stop"]), stored["pace"])
+
+
+class Change(NamedTuple):
+    """A patch that applies once `epoch` epochs are done, and the settings that result.
+
+    Both stay JSON until they are needed, so that a long log is cheap to load, send and show.
+    """
 
     epoch: int
-    patch: Json
-    controls: Controls
+    patch: bytes
+    result: bytes
 
-    def dump(self) -> Logged:
-        return {"epoch": self.epoch, "patch": self.patch}
+    @classmethod
+    def of(cls, epoch: int, patch: Json, controls: Controls) -> Self:
+        try:
+            return cls(epoch, orjson.dumps(patch), orjson.dumps(controls.dump()))
+        except orjson.JSONEncodeError:
+            raise Refused("A whole number has over 64 bits. Write it like 1e20.") from None
+
+    @property
+    def controls(self) -> Controls:
+        return read_controls(self.result)
+
+
+def logged(changes: Iterable[Change]) -> bytes:
+    """The JSON of a list of `Logged`."""
+    return b"[%b]" % b",".join([b'{"epoch":%d,"patch":%b}' % each[:2] for each in changes])
 
 
 _EPOCH = attrgetter("epoch")
@@ -184,8 +203,9 @@ class Timeline:
 
     def edits(self, epoch: int) -> list[Json]:
         """The weights set by hand once this many epochs were done, in order."""
-        logged = self.changes[self.count_before(epoch) : self.count_through(epoch)]
-        return [edit for change in logged for edit in change.patch.get("weights", ())]
+        then = self.changes[self.count_before(epoch) : self.count_through(epoch)]
+        patches = [orjson.loads(each.patch) for each in then if b'"weights"' in each.patch]
+        return [edit for patch in patches for edit in patch.get("weights", ())]
 
     def edited(self, epoch: int, weights: Array, matrices: Callable[[Array], list[Array]]) -> Array:
         """An epoch's weights with its edits. `matrices` cuts a flat vector into views."""
@@ -213,9 +233,9 @@ class Timeline:
         for epoch, patch in entries:
             try:
                 controls = rules.patched(controls, patch)
+                added.append(Change.of(epoch, patch, controls))
             except Refused as error:
                 raise Refused(f"The change at epoch {epoch}: {error}") from None
-            added.append(Change(epoch, patch, controls))
         return Timeline(self.start, self.changes + tuple(added))
 
     def amended(self, epoch: int, patch: Json, rules: Rules) -> "Timeline":
@@ -223,6 +243,6 @@ class Timeline:
         hint = "Restart the session to clear its log."
         rules.limits.check("max_changes", len(self.changes) + 1, "changes", hint)
         count = self.count_through(epoch)
-        change = Change(epoch, patch, rules.patched(self.revision(count), patch))
-        later = [(each.epoch, each.patch) for each in self.changes[count:]]
+        change = Change.of(epoch, patch, rules.patched(self.revision(count), patch))
+        later = [(each.epoch, orjson.loads(each.patch)) for each in self.changes[count:]]
         return Timeline(self.start, (*self.changes[:count], change)).extended(later, rules)
