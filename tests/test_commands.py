@@ -120,3 +120,15 @@ def test_columns_are_matched_by_name_or_else_by_position(folder):
         model.predict({"span": [3], "heat": [20], "lode": [2], "alloy": ["brass"]})
     with pytest.raises(approxlab.Refused, match="Row 1, alloy: 'tin'"):
         model.predict([[2, 3, "brass", 20], [2, 3, "tin", 20]])
+
+
+@pytest.mark.parametrize(
+    ("module", "slow"),
+    [
+        ("cli", ["numpy", "pydantic", "rich"]),
+        ("api.server", ["scipy.linalg", "scipy.special", "pyarrow", "distributed"]),
+    ],
+)
+def test_starting_waits_for_no_library_that_it_does_not_need(module, slow):
+    code = f"import sys, approxlab.{module}; print([m for m in {slow} if m in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -11,6 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from approxlab.arrays import Array, Flags
+from approxlab.data.encoding import read_rows
 from approxlab.data.tables import Table, save_table, table_from_columns, table_from_xy
 from approxlab.results import exports
 from approxlab.results.explore import Optimise, Optimum
@@ -19,6 +21,8 @@ from approxlab.results.tabular import read_columns
 from approxlab.schema import Json, Limits, parse
 from approxlab.schema import Refused as Refused
 from approxlab.training.study import Progress
+
+CELLS = {float, int, str, type(None)}
 
 
 class Fitted:
@@ -75,8 +79,29 @@ class Fitted:
     def _shaped(self, values: Array) -> Array:
         return values[0] if len(values) == 1 else values.T
 
+    def _plain(self, X: Any) -> Array | None:
+        """Rows that need none of a table's reading, which takes far longer than predicting one."""
+        inputs = self.model.inputs
+        if type(X) is np.ndarray and X.dtype.kind in "fiu":
+            flat = X.ndim == 1 and len(inputs) in (1, X.size)
+            rows = X.reshape(-1, len(inputs)) if flat else X
+            fits = rows.size and rows.shape[1:] == (len(inputs),) and np.isfinite(rows).all()
+            return rows.T.astype(float, order="C") if fits and self._numeric else None
+        if type(X) is list and X:
+            lists = X if type(X[0]) is list else [X]
+            if {*map(type, lists)} == {list} and {*map(type, chain(*lists))} <= CELLS:
+                with suppress(Refused, OverflowError):
+                    return read_rows(inputs, lists)
+        return None
+
+    @cached_property
+    def _numeric(self) -> bool:
+        return all(each.kind == "number" for each in self.model.inputs)
+
     def _raw(self, X: Any) -> Array:
         """Columns are matched by name if they have names, and otherwise by position."""
+        if (plain := self._plain(X)) is not None:
+            return plain
         fields = getattr(getattr(X, "dtype", None), "names", None)
         if len(self.inputs) > 1 and not fields and np.ndim(X) == 1:  # one row
             labelled = hasattr(X, "items") and all(isinstance(name, str) for name, _ in X.items())

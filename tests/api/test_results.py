@@ -94,3 +94,26 @@ def test_the_catalogue_describes_every_setting(server):
             assert name == "kind" or (setting["title"] and setting["description"])
     assert catalogue["trainers"]["backprop"]["properties"]["gain_hidden"]["log"] is True
     assert server.call("GET", "/problems")["items"][0]["name"] == "fap2d"
+
+
+def test_sessions_with_many_given_rows_each_predict_from_their_own(server):
+    x = np.random.default_rng(0).uniform(0, 1, (1500, 1))
+    line = {"model": {"kind": "adaline"}, "trainer": {"kind": "least_squares"}}
+    paths = {
+        slope: server.train(data={"x": x.tolist(), "y": (slope * x).tolist()}, **line)[0]
+        for slope in range(1, 7)  # more than a worker keeps
+    }
+    for slope in (1, 1, 2, 3, 1, 4, 5, 6, 1, 2, 6):
+        found = server.call("POST", f"{paths[slope]}/predict", {"inputs": [[0.5]]})
+        assert found["outputs"] == [[pytest.approx(slope / 2, rel=1e-3)]]
+
+
+def test_a_past_epochs_weights_are_those_of_the_present_run(server):
+    path, _ = server.train(stop={"epochs": 6})
+    before = server.call("GET", f"{path}/weights", epoch=3)
+    server.call("PATCH", path, {"trainer": {"gain_output": 0.001}})
+    server.call("POST", f"{path}/restart")
+    server.finish(path)
+    same, _ = server.train(stop={"epochs": 3}, trainer={"gain_output": 0.001})
+    after = server.call("GET", f"{path}/weights", epoch=3)
+    assert before != after == server.call("GET", f"{same}/weights")

@@ -80,6 +80,19 @@ def test_a_run_steered_paused_and_resumed_after_a_restart_equals_its_replay(own)
     assert own.log.read_text() == ""
 
 
+def test_a_list_after_a_restart_shows_a_session_as_it_was_but_for_its_rows(own):
+    rows = {"x": [[0], [1], [2]], "y": [[1], [3], [4]]}
+    log = [{"epoch": k, "patch": {"pace": 1000 + k}} for k in (1, 2, 4, 9)]
+    path, session = own.train(data=rows, trainer={"kind": "adam"}, stop={"epochs": 4}, changes=log)
+    listed = own.call("GET", "/sessions")
+    own.stop()
+    own.start()
+    assert own.call("GET", "/sessions") == listed
+    assert (listed["items"][0]["revision"], listed["items"][0]["current"]["pace"]) == (3, 1004)
+    assert own.call("GET", path) == session
+    assert rows.items() <= session["spec"]["data"].items()
+
+
 def test_killing_the_server_loses_no_change_and_little_training(own):
     done, finished = own.train()
     paths = [own.create(stop=ENDLESS, pace=pace) for pace in (60, None)]

@@ -111,6 +111,7 @@ def create_app(config: Config, store: Store) -> FastAPI:
         version=version("approxlab"),
         description="Train small neural networks on functions, and steer them as they learn.",
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # spares every request
         lifespan=lifespan,
         swagger_ui_parameters={"validatorUrl": None},
         separate_input_output_schemas=False,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from approxlab.api.paging import Browsing, Page, each_of
+from approxlab.api.paging import Browsing, Page
 from approxlab.api.replies import Reply, attachment, reply
 from approxlab.api.services import AllDatasets, AllHandins, AllWorkspaces, Mine
 from approxlab.runtime.handins import Handin, Submission, as_csv
@@ -37,11 +37,11 @@ async def browse(
     handins: AllHandins, mine: Mine, query: Annotated[Collecting, Query()]
 ) -> Response:
     """The hand-ins, newest first. As CSV, all of them, oldest first."""
-    found = handins.ledger.page("handins", query.whose(mine))[0]
-    ids = handins.of_lesson(query.lesson, found)
+    span = (query.offset, query.limit) if query.format == "json" else (0, -1)
+    found, total = handins.ledger.page("handins", query.whose(mine), *span, query.lesson)
     if query.format == "json":
-        return reply(each_of(query.of(ids), lambda id: {**handins.get(id), **found[id]}))
-    content = await asyncio.to_thread(as_csv, [handins.get(id) for id in reversed(ids)])
+        return reply({"items": [{**handins.get(id), **found[id]} for id in found], "total": total})
+    content = await asyncio.to_thread(as_csv, [handins.get(id) for id in reversed(found)])
     return Response(content, headers=attachment("hand-ins.csv"), media_type="text/csv")
 
 

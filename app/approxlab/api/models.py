@@ -12,17 +12,18 @@ from typing_extensions import TypedDict
 
 from approxlab.api.paging import Listing, Page
 from approxlab.api.replies import Reply, WholeFile, attachment, reply
+from approxlab.api.routes import QuickRoute
 from approxlab.api.services import AllDatasets, AllModels, AllSessions, Mine
 from approxlab.results import explore, exports
 from approxlab.results.explore import Level, Optimise, Predict, Profile, Surface
-from approxlab.runtime import describe, models
+from approxlab.runtime import models
 from approxlab.runtime.ledger import Listed
 from approxlab.runtime.models import Saved
 from approxlab.runtime.refusals import writing
 from approxlab.schema import Json, Strict
 from approxlab.training.spec import Epoch
 
-router = APIRouter(tags=["models"])
+router = APIRouter(tags=["models"], route_class=QuickRoute)
 uploads = APIRouter(tags=["models"])  # with a larger limit on the body
 
 MODEL_FILE = {"application/json": {"schema": {"$ref": "#/components/schemas/ModelFile"}}}
@@ -72,7 +73,7 @@ async def freeze(
 ) -> Reply[Saved]:
     """Freeze a session's network into a model."""
     body, live = body or Freeze(), sessions.get(id)
-    best = describe.status(live)["best_epoch"]
+    best = live.record.best_epoch
     moment = live.moment(best if body.epoch is None else body.epoch)
     return reply(
         await library.add(mine, models.from_session, moment, body.name, best is not None), 201

@@ -11,6 +11,7 @@ from starlette.types import Send
 from typing_extensions import TypedDict
 
 from approxlab.api.replies import Reply, attachment, reply, to_json
+from approxlab.api.routes import QuickRoute
 from approxlab.api.services import AllSessions
 from approxlab.arrays import Rectangle
 from approxlab.data.encoding import Cell
@@ -20,7 +21,7 @@ from approxlab.schema import Strict
 from approxlab.training.spec import Epoch, Layout
 from approxlab.training.views import Points, Surfaces
 
-router = APIRouter(prefix="/sessions/{id}", tags=["results"])
+router = APIRouter(prefix="/sessions/{id}", tags=["results"], route_class=QuickRoute)
 
 Pieces = Callable[[], AsyncIterator[history.Piece]]
 
@@ -162,6 +163,6 @@ async def points(
 async def predict(sessions: AllSessions, id: str, body: Inputs) -> Reply[Outputs]:
     """The network's outputs, from the best epoch if early stopping is on."""
     live = sessions.get(id)
-    epoch, used = await history.weights(live, sessions.pool, describe.status(live)["best_epoch"])
+    epoch, used = await history.weights(live, sessions.pool, live.record.best_epoch)
     outputs = await sessions.pool.run(jobs.predictions, live.blueprint, used, body.inputs)
     return reply({"epoch": epoch, "outputs": outputs})

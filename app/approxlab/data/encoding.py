@@ -19,6 +19,7 @@ from approxlab.schema import Refused, Strict
 Cell = float | str | None
 
 MOST_LEVELS = 40  # of a category that get a feature each; rarer ones share the absence of all
+FEW_ROWS = 16  # are read faster cell by cell
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 DAYS = -719_162, 2_932_896  # the years 1 to 9999
 
@@ -95,6 +96,10 @@ def read_rows(
                 f"{where}: row {index} has {len(row)} value(s), not {len(inputs)} ({names})"
             )
     for place, (column, cells) in enumerate(zip(inputs, zip(*rows, strict=True), strict=False)):
+        if len(cells) > FEW_ROWS and column.kind == "number" and {*map(type, cells)} == {float}:
+            raw[place] = cells
+            if np.isfinite(raw[place]).all():
+                continue
         values = []
         try:
             for cell in cells:

@@ -13,7 +13,7 @@ from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
 from approxlab.arrays import Array
 from approxlab.data import formulas
-from approxlab.data.encoding import Feature, encode, plain_features
+from approxlab.data.encoding import Encoder, Feature, encode, plain_features
 from approxlab.data.observations import LARGEST, Observations, numbers, observe
 from approxlab.data.problems import PROBLEMS, Problem
 from approxlab.data.splits import Split, alike, clock
@@ -67,6 +67,10 @@ class Examples:
     @cached_property
     def features(self) -> list[Feature]:
         return plain_features(self.observations.inputs, self.observations.raw)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.observations.inputs, self.features)
 
     @property
     def inputs(self) -> list[str]:

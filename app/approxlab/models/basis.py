@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, product
 from math import comb
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from approxlab.arrays import Array, Indices
 
@@ -15,6 +16,14 @@ Family = Literal["power", "trigonometric", "bspline", "gaussian"]
 
 # The period is this much longer than the data's range, so that the two ends need not meet.
 PERIOD = 1.25
+
+
+@lru_cache(maxsize=32)
+def splines(order: int) -> "scipy.interpolate.BSpline":
+    """B-splines on even knots over [−1, 1]: all but the last, which the constant stands in for."""
+    degree = min(3, order - 1)
+    knots = np.pad(np.linspace(-1, 1, order - degree + 1), degree, mode="edge")
+    return scipy.interpolate.BSpline(knots, np.eye(order)[:, :-1], degree)
 
 
 @dataclass(frozen=True)
@@ -90,11 +99,7 @@ class Basis:
         if self.family == "gaussian":
             spacing = 2 / max(self.order - 1, 1)
             return np.exp(-0.5 * ((z[..., None] - np.linspace(-1, 1, self.order)) / spacing) ** 2)
-        from scipy.interpolate import BSpline  # slow to import, and seldom needed
-
-        degree = min(3, self.order - 1)
-        knots = np.pad(np.linspace(-1, 1, self.order - degree + 1), degree, mode="edge")
-        return BSpline(knots, np.eye(self.order)[:, :-1], degree)(z)
+        return np.asarray(splines(self.order)(z))
 
     def expand(self, x: Array) -> Array:
         """(inputs, rows) to (size, rows)."""

@@ -14,6 +14,7 @@ from approxlab.schema import Reading, Refused, Strict, choose
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of new rows to be covered.")]
 MOST_LEVELS_SHOWN = 40
+MOST_VALUES = 2**18  # raw values of a profile at once; all of them grow with the inputs' square
 DOUBT = 1.5
 SEARCHES, TRIES, ROUNDS = 24, 24, 30
 
@@ -79,21 +80,29 @@ class Profile(Strict):
 
     def answer(self, model: Model) -> Profiles:
         centre = _point(model, self.at)
-        sweeps = [_sweep(column, self.points) for column in model.inputs]
-        ends = np.cumsum([1, *map(len, sweeps)])
+        together = max(MOST_VALUES // (self.points * len(centre)), 1)
+        curves: list[ProfileCurve] = []
+        for first in range(0, len(centre), together):
+            curves += self._curves(model, centre, slice(first, first + together))
+        here = model.foresee(centre, self.interval)
+        return {"at": _cells(model, centre), "curves": curves, **_first(here)}
+
+    def _curves(self, model: Model, centre: Array, some: slice) -> list[ProfileCurve]:
+        sweeps = [_sweep(column, self.points) for column in model.inputs[some]]
+        ends = np.cumsum([*map(len, sweeps)])
+        spans = [slice(end - len(sweep), end) for sweep, end in zip(sweeps, ends, strict=True)]
         raw = centre.repeat(ends[-1], axis=1)
-        for row, sweep, end in zip(raw, sweeps, ends[1:], strict=True):
-            row[end - len(sweep) : end] = sweep
+        for row, sweep, span in zip(raw[some], sweeps, spans, strict=True):
+            row[span] = sweep
         found = model.foresee(raw, self.interval)
-        curves: list[ProfileCurve] = [
+        return [
             {
                 "input": column.name,
-                "values": [column.show(value) for value in sweep],
-                **_shown(found, slice(end - len(sweep), end)),
+                "values": [column.show(value) for value in sweep.tolist()],
+                **_shown(found, span),
             }
-            for column, sweep, end in zip(model.inputs, sweeps, ends[1:], strict=True)
+            for column, sweep, span in zip(model.inputs[some], sweeps, spans, strict=True)
         ]
-        return {"at": _cells(model, centre), "curves": curves, **_first(found)}
 
 
 class Surface(Strict):

@@ -133,10 +133,12 @@ class Model(Deriving):
     def consensus(self, raw: Array) -> tuple[Array, Array]:
         """What `predict` gives, and how far the members disagree about it."""
         outputs, disagreement = np.empty((2, len(self.targets), raw.shape[1]))
+        opinions: list[list[tuple[float, Array]]] = [[] for _ in outputs]
         with np.errstate(all="ignore"):
-            opinions = list(self.opinions(raw))
-            for index in range(len(outputs)):
-                shares, values = zip(*(o[1:] for o in opinions if o[0] == index), strict=True)
+            for target, share, opinion in self.opinions(raw):
+                opinions[target].append((share, opinion))
+            for index, own in enumerate(opinions):
+                shares, values = zip(*own, strict=True)
                 outputs[index], disagreement[index] = pooled(np.array(shares), np.array(values))
         return outputs, disagreement
 

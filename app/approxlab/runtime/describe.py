@@ -76,7 +76,7 @@ def status(live: Live) -> Status:
         or (waiting if record.state == "queued" else message(snapshot, reason)),
         "advice": advise(snapshot, reason, record.timeline, live.rules),
         "details": snapshot.details,
-        "best_epoch": snapshot.best_epoch if record.controls.stop.patience else None,
+        "best_epoch": record.best_epoch,
         "train_seconds": snapshot.seconds,
     }
 

@@ -109,10 +109,6 @@ class Handins:
         found: Handin = orjson.loads(self.ledger.store.column("handins", "resource", id))
         return found
 
-    def of_lesson(self, lesson: str | None, ids: Iterable[str]) -> list[str]:
-        query, store = "SELECT 1 FROM handins WHERE id = ? AND lesson = ?", self.ledger.store
-        return [id for id in ids if lesson is None or store.execute(query, (id, lesson))]
-
     def delete(self, id: str) -> None:
         frozen = self.get(id)["session"]
         if frozen:

@@ -63,12 +63,20 @@ class Ledger:
         return Item(*rows[0])
 
     def page(
-        self, kind: Kind, workspace: str | None, offset: int = 0, limit: int = -1
+        self,
+        kind: Kind,
+        workspace: str | None,
+        offset: int = 0,
+        limit: int = -1,
+        lesson: str | None = None,
     ) -> tuple[dict[str, Listed], int]:
         """Some of one workspace's items, or of everyone's, newest first, and their number."""
         where, values = "kind = ? AND listed = 1", [str(kind)]
         if workspace is not None:
             where, values = f"{where} AND workspace = ?", [kind, workspace]
+        if lesson is not None:  # of hand-ins
+            where += " AND id IN (SELECT id FROM handins WHERE lesson = ?)"
+            values.append(lesson)
         rows = self.store.execute(
             "SELECT id, workspace, (SELECT name FROM workspaces WHERE id = item.workspace), "
             "bytes + ifnull((SELECT bytes FROM items WHERE id = item.uses "

@@ -57,6 +57,7 @@ class Packed:
 class Models:
     def __init__(self, ledger: Ledger, pool: Pool) -> None:
         self._ledger, self._store, self._pool = ledger, ledger.store, pool
+        self._address = self._store.path.as_uri() + "?mode=ro"
 
     async def add(
         self,
@@ -83,7 +84,7 @@ class Models:
     ) -> T:
         """`question(model, *args)`, as a worker answers it."""
         self._store.column("models", "id", id)
-        answer: T = await self._pool.run(_answer, self._store.path, id, question, args)
+        answer: T = await self._pool.run(_answer, self._address, id, question, args)
         return answer
 
 
@@ -91,15 +92,15 @@ class Models:
 
 
 @lru_cache(maxsize=8)
-def _load(database: Path, id: str) -> Model:
-    with closing(sqlite3.connect(database.as_uri() + "?mode=ro", uri=True)) as db:
+def _load(database: str, id: str) -> Model:
+    with closing(sqlite3.connect(database, uri=True)) as db:
         row = db.execute("SELECT file FROM models WHERE id = ?", (id,)).fetchone()
     if row is None:
         raise NotFound.of("models", id)
     return Model.parse(row[0])
 
 
-def _answer(tasks: Tasks, database: Path, id: str, question: Callable[..., Any], args: Any) -> Any:
+def _answer(tasks: Tasks, database: str, id: str, question: Callable[..., Any], args: Any) -> Any:
     return question(_load(database, id), *args)
 
 

@@ -57,6 +57,10 @@ class Record:
         return self.timeline.at(self.snapshot.epoch)
 
     @property
+    def best_epoch(self) -> int | None:
+        return self.snapshot.best_epoch if self.controls.stop.patience else None
+
+    @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
 

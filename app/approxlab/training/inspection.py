@@ -19,6 +19,7 @@ from approxlab.training.units import MOST_UNITS
 NUDGE = 1e-6  # for central differences, whose rounding and truncation errors are then both small
 CHECKED_VALUES = 2**22  # weights checked, times the network's size
 MOST_CHECKED = 1024
+TOGETHER = 16  # weights a stack; the cost of displacing it grows with their square
 
 
 class LayerPass(TypedDict):
@@ -132,13 +133,13 @@ def _differences(network: Network, pattern: Array, weights: Array) -> Array:
     most = min(MOST_CHECKED, CHECKED_VALUES // network.size)
     shown = flatten([_corner(each) for each in places]).astype(int)
     tried = shown[:: -(-len(shown) // max(most, 1))]
-    directions = np.zeros((len(tried), network.size))
-    directions[np.arange(len(tried)), tried] = 1
-    nudges = NUDGE * np.eye(len(tried))
-    below, above = (
-        displaced_sse(network, pattern, weights, directions, sign * nudges).sum(axis=1) / 2
-        for sign in (-1, 1)
-    )
     numeric = np.full(network.size, np.nan)
-    numeric[tried] = (below - above) / (2 * NUDGE)
+    for first in range(0, len(tried), TOGETHER):
+        some = tried[first : first + TOGETHER]
+        directions = np.zeros((len(some), network.size))
+        directions[np.arange(len(some)), some] = 1
+        nudges = np.kron([[-NUDGE], [NUDGE]], np.eye(len(some)))
+        sse = displaced_sse(network, pattern, weights, directions, nudges).sum(axis=1)
+        below, above = sse.reshape(2, -1) / 2
+        numeric[some] = (below - above) / (2 * NUDGE)
     return numeric

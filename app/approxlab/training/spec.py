@@ -26,7 +26,7 @@ Epoch = Annotated[int, Field(ge=0, lt=2**53)]
 ROWS = ("x", "y")  # the fields of `data` that can be large
 
 
-class Scheduled(Strict):
+class Scheduled(TypedDict):
     epoch: Epoch
     patch: PatchSettings
 
@@ -166,7 +166,7 @@ def resolve(tasks: Tasks, request: Request) -> tuple[Setup, Timeline, Snapshot]:
 def first_timeline(request: Request, usual_kind: str, rules: Rules) -> Timeline:
     trainer = rules.trainer({"kind": usual_kind} | request.trainer)
     rules.limits.check("max_changes", len(request.changes), "changes")
-    entries = [(each.epoch, each.patch) for each in sorted(request.changes, key=lambda c: c.epoch)]
+    entries = sorted(((c["epoch"], c["patch"]) for c in request.changes), key=lambda c: c[0])
     timeline = Timeline(Controls(trainer, rules.stop(request.stop), request.pace))
     return timeline.extended(entries, rules)
 

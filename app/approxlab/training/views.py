@@ -8,7 +8,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from approxlab.arrays import Array, Rectangle, Sheet, Sheets, Vector
-from approxlab.data.encoding import Cell, encode, read_rows
+from approxlab.data.encoding import Cell, read_rows
 from approxlab.data.sources import lattice
 from approxlab.models.gaussian import GaussianLayer
 from approxlab.schema import Reading, Refused
@@ -118,8 +118,7 @@ def points(task: Task, weights: Array) -> Points:
 
 
 def predictions(task: Task, weights: Array, rows: list[list[Cell]]) -> Array:
-    inputs = task.examples.observations.inputs
-    x = encode(inputs, task.examples.features, read_rows(inputs, rows))
+    x = task.examples.encoder(read_rows(task.examples.observations.inputs, rows))
     outputs = task.predict(weights, x).T.copy()
     for row, _ in np.argwhere(~np.isfinite(outputs))[:1]:
         raise Refused(f"inputs: the network's output overflows at row {row}")

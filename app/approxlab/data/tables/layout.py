@@ -107,8 +107,8 @@ def _is_data(row: Row, body: Layout) -> bool:
 
 def _plain_words(row: Row, body: Layout) -> int:
     """Words where numbers belong, other than spoilt numbers such as "<0.5" and "about 12"."""
-    cells = (row.cells[at] for at in body.numeric if at < len(row.cells))
-    return sum(look(cell) is Look.WORD and not SPOILT.fullmatch(cell) for cell in cells)
+    words = (at for at in body.numeric if at < len(row.cells) and row.looks[at] is Look.WORD)
+    return sum(not SPOILT.fullmatch(row.cells[at]) for at in words)
 
 
 def _may_name(row: Row, body: Layout) -> bool:

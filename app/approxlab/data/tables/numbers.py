@@ -11,10 +11,9 @@ import pyarrow.compute as pc
 
 from approxlab.arrays import Array
 from approxlab.data.tables.cells import Strings, floats, mask, matching
-from approxlab.data.tables.spelling import AMOUNT, GAPS, IS_NUMBER, NARROW, number
+from approxlab.data.tables.spelling import AMOUNT, GAPS, IS_NUMBER, NARROW, PLAIN, number
 
 OTHER = {".": ",", ",": "."}
-PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 BLOCK = 32_768  # cells: an odd one sends only its own block down the slow path
 
 

@@ -57,6 +57,8 @@ DATES = [
     )
 ]
 
+PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"  # as a program writes a number
+IS_PLAIN = re.compile(PLAIN).fullmatch
 IS_NUMBER = {mark: re.compile(number(mark)).fullmatch for mark in ".,"}
 RULE = re.compile(r"[:+ ]*[-=_─][-=_─:+ ]*")  # a line drawn under a header
 IS_UNIT = re.compile(UNITS).fullmatch
@@ -77,6 +79,8 @@ class Look(Enum):
 
 @lru_cache(maxsize=4096)
 def look(cell: str) -> Look:
+    if len(cell) <= 60 and IS_PLAIN(cell):
+        return Look.VALUE
     cell = cell.strip().translate(NARROW)
     if cell in NO_VALUE:
         return Look.MARK if cell else Look.EMPTY

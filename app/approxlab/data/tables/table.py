@@ -38,8 +38,8 @@ class Labels(Sequence[str]):
     def __getitem__(self, index: int | slice) -> str | list[str]:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
-        at = range(len(self))[index]
-        return self.packed[self.offsets[at] : self.offsets[at + 1]].tobytes().decode()
+        at, end = range(len(self))[index], self.offsets.item
+        return str(self.packed.data[end(at) : end(at + 1)], "utf-8")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Column:
     def _show(self, values: Array) -> list[Any]:
         present = ~np.isnan(values)
         filled = np.where(present, values, 0)
-        shown = filled.tolist()
+        shown: list[Any] = filled.tolist()
         if self.kind == "date":
             ms = np.rint(filled * DAY_MS).astype(np.int64)
             shown = [
@@ -70,8 +70,12 @@ class Column:
                 for text in np.datetime_as_string(ms.astype("datetime64[ms]")).tolist()
             ]
         elif self.kind != "number" and present.any():
-            shown = [self.levels[int(index)] for index in shown]
-        return [cell if there else None for cell, there in zip(shown, present, strict=True)]
+            used, which = np.unique(filled.astype(int), return_inverse=True)
+            labels = [self.levels[index] for index in used.tolist()]
+            shown = [labels[index] for index in which.tolist()]
+        for row in np.flatnonzero(~present).tolist():
+            shown[row] = None
+        return shown
 
     def summary(self, most_levels: int = 200) -> Json:
         """`mean`, `min` and `max` are as `cells` shows them, and None for labels."""

@@ -12,7 +12,7 @@ from math import factorial, isfinite
 import numpy as np
 
 from approxlab.data.encoding import Feature
-from approxlab.models.basis import PERIOD, Basis
+from approxlab.models.basis import PERIOD, Basis, splines
 from approxlab.models.gaussian import GaussianLayer
 from approxlab.results.exports import rules
 from approxlab.results.exports.rules import Rule
@@ -176,12 +176,9 @@ def _functions(basis: Basis) -> Iterator[tuple[Rule, list[float]]]:
 
 def _spline_pieces(order: int) -> Iterator[list[float]]:
     """Each B-spline as Taylor polynomials at its knots. The outermost go on for ever."""
-    from scipy.interpolate import BSpline  # slow to import, and seldom needed
-
-    degree = min(3, order - 1)
-    knots = np.linspace(-1, 1, order - degree + 1)
-    splines = BSpline(np.pad(knots, degree, mode="edge"), np.eye(order), degree)
-    taylor = np.stack([splines(knots[:-1], nu) / factorial(nu) for nu in range(4)], axis=-1)
+    curves = splines(order)
+    degree, knots = curves.k, np.unique(curves.t)
+    taylor = np.stack([curves(knots[:-1], nu) / factorial(nu) for nu in range(4)], axis=-1)
     edges = [-rules.UNBOUNDED, *knots[1:-1].tolist(), rules.UNBOUNDED]
     for spline in range(order - 1):
         row: list[float] = []
