@@ -12,6 +12,7 @@ from tests.server import Server
 
 TOKEN = "open-sesame-0123456789"
 SMALL = {"data": {"problem": "sine", "samples": 20}, "model": {"hidden": [2]}}
+SMALL["trainer"] = {"kind": "backprop"}  # which never finds that it has converged
 ENDLESS = SMALL | {"stop": {"epochs": None}, "pace": 5}
 NOISY = "The points are noisy"
 HIDE = "Object.defineProperty(document, 'hidden', { value: true })"
@@ -173,7 +174,8 @@ def test_the_teacher_reads_hand_ins_watches_without_steering_and_removes(new_lab
     lab.button(f"Link of {student.name}").click()
     lab.button("New link…").click()
     lab.button("Replace").click()
-    lab.until(lambda: student.token not in text_in(lab, "Personal link"))
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    assert student.token not in text_in(lab, "Personal link")
     assert student.api.get("/me").status_code == 401
     page.keyboard.press("Escape")
     assert lab.overflow(375) == 0
@@ -246,7 +248,7 @@ def test_ordinary_use_stays_within_a_students_share_and_a_limit_has_a_way_out(ne
     lab.button("Pause my other runs, and play").click()
     lab.until(lambda: states(student) == ["paused"] * 3 + ["running", "paused"])
 
-    student.call("PATCH", lab.path, {"pace": None, "trainer": {"kind": "backprop"}})
+    student.call("PATCH", lab.path, {"pace": None})
     expect(lab.notice).to_contain_text("no room")
     lab.button("Add a layer").click()
     lab.button("Make room in the Library").click()
@@ -256,12 +258,12 @@ def test_ordinary_use_stays_within_a_students_share_and_a_limit_has_a_way_out(ne
 
 def test_a_map_out_of_sight_gives_way_to_a_race(new_lab, student):
     long = {
-        "base": SMALL | {"trainer": {"kind": "backprop"}, "stop": {"epochs": 5_000_000}},
+        "base": SMALL | {"stop": {"epochs": 5_000_000}},
         "vary": {"seed": [0]},
     }
     student.call("POST", "/studies", {"kind": "sweep", **long})
     lab = new_lab(student, refusals=True)
-    setup = link(**SMALL, trainer={"kind": "backprop"}, stop={"epochs": 5_000_000})
+    setup = link(**SMALL, stop={"epochs": 5_000_000})
     lab.open(f"?view=map&start{setup}&token={student.token}")
     status = lab.page.locator(".compare:visible").get_by_role("status")
     expect(status).to_contain_text("runs done")

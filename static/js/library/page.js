@@ -15,8 +15,13 @@ import { SHELVES } from "./shelves.js";
 const PAGE = 20;
 const COLLECTIONS = /** @type {Collection[]} */ (Object.keys(SHELVES));
 
+const fields = () => new URLSearchParams(location.hash.slice(1));
+
+const chosenShelf = () =>
+  COLLECTIONS.find((each) => each === fields().get("shelf")) ?? COLLECTIONS[0];
+
 /** Whose things a teacher has chosen to see: a workspace's id, or `all`. */
-const chosenWorkspace = () => new URLSearchParams(location.hash.slice(1)).get("workspace");
+const chosenWorkspace = () => fields().get("workspace");
 
 /** @type {(shelf: Collection, offset?: number, workspace?: string | null) => string} */
 const linkTo = (shelf, offset, workspace = chosenWorkspace()) =>
@@ -28,9 +33,8 @@ export async function open() {
 
   async function show() {
     const mine = ++turn;
-    const fields = new URLSearchParams(location.hash.slice(1));
-    const model = fields.get("model");
-    const parts = await (model ? modelPage(model) : shelfPage(fields, refresh));
+    const model = fields().get("model");
+    const parts = await (model ? modelPage(model) : shelfPage(refresh));
     if (mine === turn) content.replaceChildren(...parts);
   }
 
@@ -74,21 +78,21 @@ async function modelPage(id) {
   return [back, modelView(await openModel(id))];
 }
 
-/** @type {(fields: URLSearchParams, refresh: () => Promise<void>) => Promise<HTMLElement[]>} */
-async function shelfPage(fields, refresh) {
-  const shelf = COLLECTIONS.find((each) => each === fields.get("shelf")) ?? COLLECTIONS[0];
+/** @type {(refresh: () => Promise<void>) => Promise<HTMLElement[]>} */
+async function shelfPage(refresh) {
+  const shelf = chosenShelf();
   const workspace = chosenWorkspace() ?? "owner";
   /** @type {Record<string, string>} */
   const filter = isTeacher() && workspace !== "all" ? { workspace } : {};
   const [storage, whose, ...totals] = await Promise.all([
     getStorage(),
-    isTeacher() ? workspaceChooser(shelf, workspace) : "",
+    isTeacher() ? workspaceChooser(workspace) : "",
     ...COLLECTIONS.map(async (each) => (await browse(each, 0, 1, filter)).total),
   ]);
   // Deleting may have emptied the page that the address names.
   const last = Math.ceil(totals[COLLECTIONS.indexOf(shelf)] / PAGE) - 1;
   const offset =
-    PAGE * Math.max(0, Math.min(Math.floor(Number(fields.get("from")) / PAGE) || 0, last));
+    PAGE * Math.max(0, Math.min(Math.floor(Number(fields().get("from")) / PAGE) || 0, last));
   const { items, total } = await browse(shelf, offset, PAGE, filter);
 
   const alert = alertLine();
@@ -120,15 +124,15 @@ async function shelfPage(fields, refresh) {
   ];
 }
 
-/** @type {(shelf: Collection, chosen: string) => Promise<HTMLElement>} */
-async function workspaceChooser(shelf, chosen) {
+/** @type {(chosen: string) => Promise<HTMLElement>} */
+async function workspaceChooser(chosen) {
   const students = (await everything("workspaces")).map(({ id, name }) => ({
     value: id,
     label: name,
   }));
   students.sort((a, b) => a.label.localeCompare(b.label));
   const { element, show } = dropdown("Whose work", (value) =>
-    location.assign(linkTo(shelf, 0, value)),
+    location.assign(linkTo(chosenShelf(), 0, value)),
   );
   show(
     [{ value: "owner", label: "My own" }, { value: "all", label: "Everyone's" }, ...students],
