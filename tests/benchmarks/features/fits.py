@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import approxlab
 from tests.benchmarks.features import inputs
-from tests.benchmarks.features.pages import page, showing
+from tests.benchmarks.features.pages import page
 from tests.benchmarks.features.timing import LEVEL, LINEAR, SQUARE, Feature, Wire, command
 from tests.server import Server
 
@@ -28,7 +28,7 @@ def _table(server: Server, content: bytes, page_needs: int) -> Features:
     yield Feature("Correct", LINEAR, correct)
     create = wire("POST", "/sessions", spec | {"data": {"dataset": id}, "paused": True})
     yield Feature("Create a session", LINEAR, create, correct)
-    yield page(server, "open it", page_needs, f"?page=fit#dataset={id}", showing("table td"))
+    yield page(server, "open it", page_needs, f"?page=fit#dataset={id}", "table td")
 
 
 def _questions(server: Server, model: str, profile_needs: int = LINEAR) -> Features:
@@ -48,7 +48,7 @@ def _questions(server: Server, model: str, profile_needs: int = LINEAR) -> Featu
     loaded = approxlab.load(file)
     yield Feature("Python: predict a row", LINEAR, lambda: loaded.predict([row]))
     address = f"?page=fit#model={model.rpartition('/')[2]}"
-    yield page(server, "the report", profile_needs, address, showing(".figure strong"))
+    yield page(server, "the report", profile_needs, address, ".figure strong")
 
 
 def table_rows(server: Server, rows: int) -> Features:

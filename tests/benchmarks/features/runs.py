@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgpack
 
 from tests.benchmarks.features import inputs
-from tests.benchmarks.features.pages import at_epoch, page, showing
+from tests.benchmarks.features.pages import lab, library
 from tests.benchmarks.features.timing import LEVEL, LINEAR, Feature, Wire
 from tests.server import Server
 
@@ -81,7 +81,7 @@ def epochs(server: Server, count: int) -> Features:
 
     yield Feature("Restart", LINEAR, lambda: wire.send("POST", f"{forks.pop()}/restart"), fork)
     yield Feature("Delete", LINEAR, lambda: wire.send("DELETE", forks.pop()), fork)
-    yield page(server, "open it", LINEAR, f"#session={session['id']}", at_epoch(count))
+    yield lab(server, LINEAR, path)
 
 
 def changes(server: Server, count: int) -> Features:
@@ -89,7 +89,7 @@ def changes(server: Server, count: int) -> Features:
     log = [{"epoch": k, "patch": {"trainer": {"gain_output": g}}} for k, g in enumerate(gains)]
     wire, spec = Wire(server), inputs.small_run(count) | {"changes": log}
     yield Feature("Create", LINEAR, wire("POST", "/sessions", spec | {"paused": True}))
-    path, session = server.train(**spec)
+    path, _ = server.train(**spec)
     patch = {"trainer": {"gain_hidden": 0.001}}
     yield Feature("GET", LINEAR, wire("GET", path))
     yield Feature("PATCH", LINEAR, wire("PATCH", path, patch))
@@ -97,7 +97,7 @@ def changes(server: Server, count: int) -> Features:
     yield Feature("Predict a row", LEVEL, wire("POST", f"{path}/predict", {"inputs": [[0, 1]]}))
     yield Feature("Stream: catch up", LINEAR, lambda: _catch_up(server, path, count))
     yield Feature("Fork", LINEAR, wire("POST", f"{path}/fork", {"paused": True}))
-    yield page(server, "open it", LINEAR, f"#session={session['id']}", at_epoch(count))
+    yield lab(server, LINEAR, path)
     server.stop()
     server.start()
     yield Feature("List, after a restart", LEVEL, Wire(server)("GET", "/sessions?limit=2"))
@@ -106,11 +106,11 @@ def changes(server: Server, count: int) -> Features:
 def units(server: Server, count: int) -> Features:
     wire, spec = Wire(server), inputs.small_run(20) | {"model": {"hidden": [count]}}
     yield _creation(server, "Create", lambda: spec | {"data": inputs.drawn(300)})
-    path, session = server.train(**spec | {"data": inputs.drawn(300)})
+    path, _ = server.train(**spec | {"data": inputs.drawn(300)})
     views = ("weights", "surfaces", "points", "moment", "pattern", "landscape")
     yield from _views(wire, path, 20, dict.fromkeys(views, LINEAR))
     yield Feature("Stream: catch up", LINEAR, lambda: _catch_up(server, path, 20))
-    yield page(server, "open it", LINEAR, f"#session={session['id']}", at_epoch(20))
+    yield lab(server, LINEAR, path)
 
 
 def stored(server: Server, count: int) -> Features:
@@ -122,8 +122,7 @@ def stored(server: Server, count: int) -> Features:
     yield Feature("List the last 50", LEVEL, wire("GET", f"/sessions?offset={count - 50}"))
     yield Feature("Create another", LEVEL, wire("POST", "/sessions", {"paused": True}))
     yield Feature("Storage", LINEAR, wire("GET", "/storage"))
-    address = "?page=library#shelf=sessions"
-    yield page(server, "the Library", LEVEL, address, showing(".holdings a"))
+    yield library(server, LEVEL)
 
 
 def sweep(server: Server, runs: int) -> Features:

@@ -7,7 +7,7 @@ from time import perf_counter
 import approxlab
 from tests.benchmarks.bench import fresh_server
 from tests.benchmarks.features import inputs
-from tests.benchmarks.features.pages import at_epoch, close_pages, page, showing
+from tests.benchmarks.features.pages import close_pages, lab, library, page
 from tests.benchmarks.features.timing import LEVEL, Wire, command, python, seconds
 from tests.server import Server
 
@@ -48,12 +48,12 @@ def predictions(server: Server) -> Iterator[Row]:
 
 
 def first_loads(server: Server) -> Iterator[Row]:
-    for name, address, ready in (
-        ("the Lab", f"#session={server.train()[1]['id']}", at_epoch(1000)),
-        ("Fit data", "?page=fit", showing(".document")),
-        ("the Library", "?page=library#shelf=sessions", showing(".holdings a")),
+    for feature in (
+        lab(server, LEVEL, server.train()[0]),
+        page(server, "Fit data", LEVEL, "?page=fit", ".document"),
+        library(server, LEVEL),
     ):
-        feature, times = page(server, name, LEVEL, address, ready), []
+        times = []
         for _ in range(3):
             feature.before()
             times.append(seconds(feature.act))
