@@ -86,3 +86,5 @@ def predicted_rows(server: Server, rows: int) -> Features:
 def fitted_rows(server: Server, rows: int) -> Features:
     table = _saved(server, "survey.csv", inputs.survey(rows))
     yield Feature("Command: fit", LINEAR, command("fit", table, "-o", table.with_suffix(".json")))
+    x, y = inputs.numbers(rows, 6)
+    yield Feature("Python: fit", LINEAR, lambda: approxlab.fit(x, y))
