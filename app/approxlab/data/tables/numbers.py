@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from approxlab.arrays import Array
 from approxlab.data.tables.cells import Strings, floats, mask, matching
-from approxlab.data.tables.spelling import AMOUNT, GAPS, IS_NUMBER, NARROW, PLAIN, number
+from approxlab.data.tables.spelling import AMOUNT, GAPS, IS_NUMBER, IS_PLAIN, NARROW, PLAIN, number
 
 OTHER = {".": ",", ",": "."}
 BLOCK = 32_768  # cells: an odd one sends only its own block down the slow path
@@ -26,9 +26,14 @@ class Style:
         units: Counter[str | None] = Counter()
         doubts, longest = 0, 0  # the second is of numbers without any mark
         for cell in cells:
-            if len(cell) > 60 or not (amount := AMOUNT.fullmatch(cell.translate(NARROW))):
+            if len(cell) > 60:
                 continue
-            digits = amount["digits"]
+            if IS_PLAIN(cell):  # as most are, and far quicker to tell
+                digits, unit = cell.removeprefix("-"), None
+            elif amount := AMOUNT.fullmatch(cell.translate(NARROW)):
+                digits, unit = amount["digits"], amount["before"] or amount["after"]
+            else:
+                continue
             marks = [mark for mark in ".," if IS_NUMBER[mark](digits)]
             if len(marks) == 1:
                 self.votes[marks[0]] += 1
@@ -37,7 +42,7 @@ class Style:
             elif marks:
                 longest = max(longest, len(digits.lstrip("+-−–")))
             if marks:
-                units[amount["before"] or amount["after"]] += 1
+                units[unit] += 1
         # Beside 999, 1,234 is more likely a thousand than a number with just three decimals.
         self.grouped = 0 < longest <= 3
         # One slip of the hand, such as 3,5, must not make a thousand of every 1.234.
