@@ -2,6 +2,7 @@
 
 import socket
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import httpx
@@ -92,3 +93,18 @@ def test_a_history_whose_session_is_deleted_is_cut_off_and_is_no_fault(school, o
         with pytest.raises(httpx.RemoteProtocolError):
             download.read()
     assert "Traceback" not in school.log.read_text()
+
+
+def test_a_question_about_something_that_is_being_deleted_gets_an_answer_or_404(owner):
+    with ThreadPoolExecutor(12) as threads:
+        for _ in range(6):
+            dataset = owner.api.post("/datasets", content=TABLE).json()["id"]
+            session = owner.create(data={"dataset": dataset}, paused=True)
+            table = f"/datasets/{dataset}"
+            asked = [f"{table}/{part}" for part in ("lines", "rows", "file")] + [
+                f"{session}/points"
+            ]
+            calls = [("GET", path) for path in asked * 2]
+            calls += [("DELETE", session), ("DELETE", table), ("GET", f"{table}/file")]
+            for response in threads.map(lambda call: owner.api.request(*call), calls):
+                assert response.status_code in (200, 204, 404), response.text

@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections.abc import Mapping
 from http import HTTPStatus
+from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar, get_args
 
 import orjson
@@ -18,6 +19,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 from typing_extensions import TypedDict
 
+from approxlab.api.access import OWN, parts
 from approxlab.runtime.pool import WorkerLost
 from approxlab.runtime.refusals import Conflict, Forbidden, Full, NotFound
 from approxlab.schema import Like, Limits, Refused, explain
@@ -59,7 +61,12 @@ class WholeFile(FileResponse):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.headers["accept-ranges"] = "none"
-        await super().__call__({**scope, "headers": []}, receive, send)
+        try:
+            await super().__call__({**scope, "headers": []}, receive, send)
+        except RuntimeError:
+            if Path(self.path).exists():
+                raise
+            raise NotFound("The file was deleted just now.") from None
 
 
 def attachment(filename: str) -> dict[str, str]:
@@ -89,6 +96,12 @@ EXPECTED = (Refused, sqlite3.OperationalError, WorkerLost)
 
 def answer_errors(app: FastAPI) -> None:
     async def expected(request: Request, error: Exception) -> Response:
+        collection, id, _ = parts(request.scope["path"].removeprefix(request.scope["root_path"]))
+        if type(error) is Refused and id and collection in OWN:
+            try:  # a job that waited may have missed its files because its item was deleted
+                app.state.ledger.find(collection, id)
+            except NotFound as gone:
+                error = gone
         return problem(*account(error))
 
     for kind in EXPECTED:
