@@ -47,11 +47,11 @@ class Student:
 
     async def call(self, method, path, body=None):
         """By hand, as an HTTP library would cost more than the server's answer does."""
-        content = json.dumps(body).encode() if body else b""
+        content = json.dumps(body) if body else ""
         self.writer.write(
-            f"{method} /api/v1{path} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json"
-            f"\r\nauthorization: Bearer {self.token}\r\ncontent-length: {len(content)}\r\n\r\n".encode()
-            + content
+            f"{method} /api/v1{path} HTTP/1.1\r\nhost: localhost\r\n"
+            f"authorization: Bearer {self.token}\r\ncontent-type: application/json\r\n"
+            f"content-length: {len(content)}\r\n\r\n{content}".encode()
         )
         head = await self.reader.readuntil(b"\r\n\r\n")
         size = head.partition(b"content-length: ")[2].partition(b"\r")[0]
@@ -90,7 +90,6 @@ class Student:
             whole = (frame["first_epoch"], frame["epoch"]) == (self.epoch + 1, self.epoch + rows)
             self.epoch, self.gaps = frame["epoch"], self.gaps + (not whole)
             self.frames, self.surfaces = self.frames + 1, self.surfaces + bool(frame["surfaces"])
-            self.state = frame["state"]
             if self.asked and frame["revision"] >= self.revision:
                 self.delays.append(perf_counter() - self.asked)
                 self.asked = None
