@@ -1,6 +1,7 @@
 """The server's settings. Each can be given as an APPROXLAB_… variable."""
 
 import ipaddress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -45,6 +46,7 @@ class Config(BaseSettings, Limits):
         return Limits(**{name: getattr(self, name) for name in Limits.model_fields})
 
 
+@lru_cache(maxsize=16)  # every request asks
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

@@ -156,6 +156,8 @@ def handins(server: Server, count: int) -> Features:
     wire = Wire(server)
     yield Feature("Hand in", LEVEL, hand_in)
     yield Feature("List 50", LEVEL, wire("GET", "/handins"))
-    yield Feature("List 50 of a lesson, and count them", LINEAR, wire("GET", "/handins?lesson=gains"))
+    yield Feature(
+        "List 50 of a lesson, and count them", LINEAR, wire("GET", "/handins?lesson=gains")
+    )
     yield Feature("As CSV", LINEAR, wire("GET", "/handins?format=csv"))
     yield Feature("List the students", LINEAR, wire("GET", "/workspaces?limit=1000"))
