@@ -74,6 +74,7 @@ def test_the_owner_gets_every_hand_in_as_one_csv_whose_text_stays_text(owner, en
     assert (first["epoch"], float(first["sse"])) == ("5", sum(run["sse"]))
     assert (second["student"], second[column], second["right"]) == ("Bén, Jr.", "-1.5", "0")
     assert (second["checked"], second["epoch"], third[column]) == ("1", "", "")
+    assert list(second).index("blank") < list(second).index(column) < list(second).index("epoch")
 
 
 @pytest.mark.parametrize(

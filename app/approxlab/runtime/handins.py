@@ -23,7 +23,10 @@ from approxlab.training.lesson import is_right
 
 log = logging.getLogger("approxlab.classroom")
 
-RUN_COLUMNS = ("session", "epoch", "sse", "stop_reason", "seed", "changes", "model", "trainer")
+# The answers go between these, where a teacher sees them without scrolling.
+FIRST_COLUMNS = ("student", "lesson", "handed_in", "right", "checked", "blank")
+RUN_COLUMNS = ("epoch", "sse", "stop_reason", "seed", "changes", "model", "trainer")
+LAST_COLUMNS = (*RUN_COLUMNS, "session", "workspace")
 
 
 class Submission(Strict):
@@ -133,8 +136,8 @@ def _insertions(handin: Handin) -> list[Statement]:
 def as_csv(handins: Iterable[Handin]) -> bytes:
     """A row for each hand-in, and a column for each question of the lessons among them."""
     rows = [_row(handin) for handin in handins]
-    first = ("student", "workspace", "handed_in", "lesson", "right", "checked", *RUN_COLUMNS)
-    names = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
+    met = dict.fromkeys([*FIRST_COLUMNS, *(name for row in rows for name in row)])
+    names = [*(name for name in met if name not in LAST_COLUMNS), *LAST_COLUMNS]
     writer = csv.writer(file := io.StringIO())
     writer.writerow(map(inert, names))
     writer.writerows([inert(row.get(name)) for name in names] for row in rows)
@@ -159,6 +162,7 @@ def _row(handin: Handin) -> Json:
         "lesson": handin["title"],
         "right": sum(marks),
         "checked": len(marks),
+        "blank": sum(not answer["answer"].strip() for answer in handin["answers"]),
         "session": handin["session"],
         "epoch": handin["epoch"],
         "sse": handin["sse"] and sum(handin["sse"]),

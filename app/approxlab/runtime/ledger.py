@@ -155,7 +155,11 @@ class Ledger:
         """Whether a workspace that has this many sessions or studies going may start another."""
         name = f"{'max' if workspace == OWNER else 'student'}_{kind}"
         what = "running sessions" if kind == "running" else "running studies"
-        hint = f"{'Pause' if kind == 'running' else 'Stop'} one first; the Library lists them."
+        hint = (
+            "Pause one first; the Library lists them."
+            if kind == "running"
+            else "Stop one first: a map or a race in its own tab, or any other in the Library."
+        )
         self.limits.check(name, busy + 1, what, hint, Conflict)
 
 
