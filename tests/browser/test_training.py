@@ -51,6 +51,30 @@ def test_a_gain_acts_while_it_is_dragged_and_the_run_carries_on(lab):
     assert any(f"Hidden gain {gain:g}" in text for text in lab.readings("Learning curves"))
 
 
+def test_a_drag_waits_for_frames_and_its_last_value_is_never_lost(lab):
+    path = lab.open().path
+    drag = """async (id) => {
+        const { Stream } = await import("./js/api/stream.js");
+        const { send } = WebSocket.prototype, sent = [];
+        const stream = await new Promise((ready) => {
+            const made = new Stream(id, {}, { frame: () => ready(made) });
+        });
+        // With the clock stopped and messages held up, as by a busy server, no frame comes.
+        performance.now = () => 0;
+        WebSocket.prototype.send = function (text) { sent.push([this, text]); };
+        for (const pace of [1, 2, 3, 4]) {
+            stream.update({ pace });
+            await new Promise(requestAnimationFrame);
+        }
+        WebSocket.prototype.send = send;
+        for (const [socket, text] of sent) socket.send(text);
+        return sent.map(([, text]) => JSON.parse(text).pace).filter(Boolean);
+    }"""
+    assert lab.page.evaluate(drag, path.split("/")[-1]) == [1]
+    lab.page.evaluate("delete performance.now")
+    lab.until(lambda: lab.session()["current"]["pace"] == 4)
+
+
 def test_too_large_a_gain_is_named_and_one_click_leads_back_to_health(lab):
     lab.open(link(pace=300)).play(50)
     lab.enter("Output gain", 5)

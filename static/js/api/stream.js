@@ -10,11 +10,15 @@ import { API, sessionPath } from "./rest.js";
  * @property {(event: CloseEvent) => void} lost
  */
 
+const LONGEST_WAIT_MS = 100;
+
 /** One connection to a session's stream. */
 export class Stream {
   #socket;
   #unacknowledged = 0;
   #scheduled = false;
+  /** When the last update was sent, unless a frame has come since. */
+  #sentAt = -Infinity;
   #closed = new AbortController();
   /** @type {Patch | null} */
   #pending = null;
@@ -43,6 +47,7 @@ export class Stream {
         if (message.type !== "frame") return;
         listener.frame(toFrame(message));
         this.#unacknowledged += 1;
+        this.#sentAt = -Infinity;
         this.#schedule();
       },
       { signal },
@@ -50,7 +55,7 @@ export class Stream {
   }
 
   /**
-   * Change settings. A drag fires faster than the screen, so patches merge into one a frame.
+   * Change settings. Patches merge until they are sent.
    * @param {Patch} patch
    */
   update(patch) {
@@ -59,7 +64,7 @@ export class Stream {
   }
 
   /**
-   * Set weights. Of those that come within a frame, the last for each place is sent.
+   * Set weights. Of those that wait together, the last for each place is sent.
    * @param {Edit[]} edits
    */
   setWeights(edits) {
@@ -68,6 +73,7 @@ export class Stream {
   }
 
   close() {
+    if (this.#socket.readyState === WebSocket.OPEN) this.#sendUpdates();
     this.#closed.abort();
     this.#socket.close();
   }
@@ -80,13 +86,22 @@ export class Stream {
     requestAnimationFrame(() => {
       this.#scheduled = false;
       if (this.#socket.readyState !== WebSocket.OPEN) return;
-      if (this.#pending) this.#socket.send(JSON.stringify({ type: "update", ...this.#pending }));
-      this.#pending = null;
-      const weights = [...this.#edits.values()];
-      if (weights.length) this.#socket.send(JSON.stringify({ type: "update", weights }));
-      this.#edits.clear();
+      // A drag goes only as fast as frames come back, so that a whole class cannot swamp the server.
+      if (performance.now() - this.#sentAt >= LONGEST_WAIT_MS) this.#sendUpdates();
+      else if (this.#pending || this.#edits.size) this.#schedule();
       for (; this.#unacknowledged > 0; this.#unacknowledged--) this.#socket.send('{"type":"ack"}');
     });
+  }
+
+  #sendUpdates() {
+    const weights = [...this.#edits.values()];
+    for (const update of [this.#pending, weights.length ? { weights } : null]) {
+      if (!update) continue;
+      this.#socket.send(JSON.stringify({ type: "update", ...update }));
+      this.#sentAt = performance.now();
+    }
+    this.#pending = null;
+    this.#edits.clear();
   }
 }
 
