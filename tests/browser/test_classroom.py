@@ -117,6 +117,7 @@ def test_two_students_share_a_computer_and_one_hands_in(new_lab, server):
     lab.button("Sign out").click()
 
     expect(page.get_by_role("heading", name="needs a token")).to_be_visible()
+    page.evaluate("localStorage.clear()")  # as on another computer
     page.goto(f"{server.url}/?page=lessons#lesson=adaline")
     page.get_by_label("Token").fill("wrong")
     lab.button("Sign in").click()
@@ -125,15 +126,25 @@ def test_two_students_share_a_computer_and_one_hands_in(new_lab, server):
     lab.button("Sign in").click()
     expect(page.get_by_label(NOISY)).to_be_checked()
 
+    lab.button("Account: Ada").click()
+    lab.button("New link…").click()
+    lab.button("Replace").click()
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    old, new = (each.split("=")[-1] for each in (personal, text_in(lab, "Personal link")))
+    assert server.bearer(old).api.get("/me").status_code == 401
+    assert page.evaluate("fetch('api/v1/me').then((r) => r.json())")["workspace"]["token"] == new
+
 
 def test_the_teacher_reads_hand_ins_watches_without_steering_and_removes(new_lab, server, student):
     path, session = student.train(**SMALL, stop={"epochs": 7})
     step = student.call("GET", "/lessons/adaline")["steps"][0]["id"]
     work = {"lesson": "adaline", "answers": {step: NOISY}, "session": session["id"]}
     student.call("POST", "/handins", work)
-    lab = new_lab(color_scheme="dark")
+    at_hand = server.bearer(TOKEN)  # by a name that the links for students must not take over
+    at_hand.url = server.url.replace("127.0.0.1", "localhost")
+    lab = new_lab(at_hand, color_scheme="dark")
     page = lab.page
-    page.goto(f"{server.url}/?page=class#token={TOKEN}")
+    page.goto(f"{at_hand.url}/?page=class#token={TOKEN}")
     row = lab.card("Hand-ins").get_by_role("row", name=student.name)
     expect(row).to_contain_text("1 right, 3 blank")
     assert_no_token_shows(lab, TOKEN)
@@ -149,6 +160,7 @@ def test_the_teacher_reads_hand_ins_watches_without_steering_and_removes(new_lab
     lab.until(lambda: text_in(lab, "Join link") != old)
     invitation = text_in(lab, "Join link")
     assert invitation == f"{server.url}/#token={server.call('GET', '/classroom')['join_token']}"
+    expect(lab.card("Class")).to_contain_text("opens on this computer only")
 
     row.get_by_role("button", name="Read").click()
     expect(page.get_by_role("definition").first).to_have_text(f"{NOISY}Right")
@@ -185,7 +197,7 @@ def test_the_teacher_reads_hand_ins_watches_without_steering_and_removes(new_lab
     expect(page.get_by_role("row", name=student.name)).to_have_count(0)
     assert server.api.get(path).status_code == 404
 
-    page.goto(invitation)
+    page.goto(invitation.replace(server.url, at_hand.url))
     expect(page.get_by_text("Joining signs the owner out")).to_be_visible()
 
 
@@ -256,16 +268,18 @@ def test_ordinary_use_stays_within_a_students_share_and_a_limit_has_a_way_out(ne
     expect(lab.card("Storage")).to_contain_text("Full:")
 
 
-def test_a_map_out_of_sight_gives_way_to_a_race(new_lab, student):
+def test_a_map_waits_for_room_and_out_of_sight_gives_way_to_a_race(new_lab, student):
     long = {
         "base": SMALL | {"stop": {"epochs": 5_000_000}},
         "vary": {"seed": [0]},
     }
-    student.call("POST", "/studies", {"kind": "sweep", **long})
+    studies = [student.call("POST", "/studies", {"kind": "sweep", **long}) for _ in range(2)]
     lab = new_lab(student, refusals=True)
     setup = link(**SMALL, stop={"epochs": 5_000_000})
     lab.open(f"?view=map&start{setup}&token={student.token}")
     status = lab.page.locator(".compare:visible").get_by_role("status")
+    expect(lab.page.locator(".compare:visible")).to_contain_text("as soon as there is room")
+    student.call("DELETE", f"/studies/{studies[0]['id']}")
     expect(status).to_contain_text("runs done")
     lab.tab("Race")
     lab.button("Run the race").click()

@@ -117,6 +117,7 @@ def create_app(config: Config, store: Store) -> FastAPI:
         separate_input_output_schemas=False,
     )
     app.state.ledger, app.state.links, app.state.cookies = ledger, links, cookies
+    app.state.config = config
     answer_errors(app)
     describe(app)
     for routes in ROUTES:

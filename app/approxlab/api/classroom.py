@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from approxlab.api.network import outside_url
 from approxlab.api.paging import Page, Paging, each_of
 from approxlab.api.replies import Reply, reply
 from approxlab.api.services import (
@@ -34,6 +35,7 @@ class Me(TypedDict):
     classroom: bool
     workspace: Workspace | None
     session: str | None
+    address: str | None
 
 
 class Classroom(TypedDict):
@@ -51,11 +53,19 @@ class Joining(Strict):
 
 
 @router.get("/me")
-async def me(caller: Caller, workspaces: AllWorkspaces) -> Reply[Me]:
+async def me(request: Request, caller: Caller, workspaces: AllWorkspaces) -> Reply[Me]:
     """What the token, or the cookie, gives access to."""
     own = workspaces.get(caller.workspace) if caller.workspace else None
-    role, in_class = caller.role, workspaces.links.classroom
-    return reply({"role": role, "classroom": in_class, "workspace": own, "session": caller.session})
+    config, (_, port) = request.app.state.config, request.scope["server"]
+    return reply(
+        {
+            "role": caller.role,
+            "classroom": workspaces.links.classroom,
+            "workspace": own,
+            "session": caller.session,
+            "address": outside_url(config, port) if caller.role == "owner" else None,
+        }
+    )
 
 
 @router.post("/login", status_code=204)

@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from approxlab.api import logs
 from approxlab.api.application import create_app
 from approxlab.api.config import Config
+from approxlab.api.network import EVERYWHERE, url_of
 from approxlab.runtime.store import Store
 from approxlab.schema import Refused
 
@@ -61,8 +62,8 @@ def serve(config: Config, open_browser: bool) -> None:
     if chosen_token is None and config.needs_token:
         config = config.model_copy(update={"token": secrets.token_urlsafe(24)})
     store, listener = Store(config.data_dir), _listen(config)
-    host = {"0.0.0.0": "localhost", "::": "localhost"}.get(config.host, config.host)
-    link = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    host = "localhost" if config.host in EVERYWHERE else config.host
+    link = url_of(host, listener.getsockname()[1])
     if config.public_url:
         link = f"{config.origin}{config.prefix}/"
     # After the #, the token is never sent to a server or a proxy, so it reaches no access log.

@@ -8,13 +8,20 @@ import { API, hasStatus, post, request } from "./rest.js";
  * @property {boolean} classroom
  * @property {{id: string, name: string, token: string | null} | null} workspace
  * @property {string | null} session The one that a viewer may watch.
+ * @property {string | null} address For the owner, the dashboard's as other machines reach it.
  */
 
 /**
  * Filled in before any page opens.
  * @type {Identity}
  */
-export const me = { role: "guest", classroom: false, workspace: null, session: null };
+export const me = {
+  role: "guest",
+  classroom: false,
+  workspace: null,
+  session: null,
+  address: null,
+};
 
 export const isStudent = () => me.role === "student";
 
@@ -45,11 +52,21 @@ export const needsToken = async () =>
     (error) => hasStatus(error, 401),
   );
 
+/** @param {string} address */
+export const isLoopback = (address) =>
+  /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(new URL(address).hostname);
+
+/** The dashboard's address in a link for others, to whom "localhost" is another machine. */
+export function home() {
+  const here = new URL("../../", API).href;
+  return (isLoopback(here) && me.address) || here;
+}
+
 /**
  * A token travels in the fragment, which a browser sends to no server and no proxy's log.
  * @param {string} token
  */
-export const linkOf = (token) => new URL(`../../#${new URLSearchParams({ token })}`, API).href;
+export const linkOf = (token) => `${home()}#${new URLSearchParams({ token })}`;
 
 /**
  * The token in a link or a fragment, if there is one.

@@ -1,7 +1,7 @@
 /** The Class page, for the owner of a classroom: the join link, the students and their hand-ins. */
 /** @import { Classroom, Handin, Student } from "../api/classroom.js" */
 import { getClassroom, renewJoinLink } from "../api/classroom.js";
-import { linkOf } from "../api/identity.js";
+import { home, isLoopback, linkOf } from "../api/identity.js";
 import { everything, sleep } from "../api/rest.js";
 import { byteSize, count, counted } from "../logic/format.js";
 import { Store } from "../store.js";
@@ -15,6 +15,8 @@ import { studentsBlock } from "./students.js";
 /** @typedef {(store: Store<State>, refresh: () => Promise<void>) => HTMLElement} Block */
 
 const REFRESH_MS = 3000;
+const ONLY_HERE =
+  "This link opens on this computer only. For students on others, start the server with --host 0.0.0.0. In a container or behind a proxy, give it --public-url.";
 
 /** @param {Student[]} students */
 const tally = (students) => String(students.map(({ id, handins }) => handins && id + handins));
@@ -71,5 +73,7 @@ function joinBlock(store, refresh) {
       act: () => renewJoinLink().then(() => refresh()),
     });
   const renew = h("button", { click: ask }, "New join link…");
-  return block("Class", { tools: [renew] }, link.element, shares);
+  const reach = alertLine();
+  if (isLoopback(home())) setText(reach, ONLY_HERE);
+  return block("Class", { tools: [renew] }, link.element, reach, shares);
 }

@@ -2,29 +2,27 @@
 /** @import { Handin } from "../api/classroom.js" */
 /** @import { Lesson } from "./api.js" */
 import { handIn } from "../api/classroom.js";
-import { everything, getSession, reason } from "../api/rest.js";
+import { getSession } from "../api/rest.js";
 import { counted, moment } from "../logic/format.js";
 import { actionButton, alertLine } from "../ui/blocks.js";
 import { openDialog } from "../ui/dialog.js";
-import { h, setText } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { answerList, outcomeOf, runLink } from "./answers.js";
 import { progressOf } from "./progress.js";
 
 /**
  * @param {Lesson} lesson
+ * @param {Handin | undefined} latest
  * @param {() => string | undefined} bench The id of the session on show.
  */
-export function handInStrip(lesson, bench) {
+export function handInStrip(lesson, latest, bench) {
   const status = h("p", { class: "hint", role: "status" });
   /** @param {Handin | undefined} last */
   function show(last) {
     status.replaceChildren(last ? `Handed in ${moment(last.created)}` : "Not handed in yet");
     if (last?.session) status.append(" ", runLink(last.session, "See the run"));
   }
-  everything("handins", { lesson: lesson.id }).then(
-    ([last]) => show(last),
-    (error) => setText(status, reason(error)),
-  );
+  show(latest);
   const alert = alertLine();
   const button = actionButton(alert, "Hand in…", () => review(lesson, bench(), show));
   return h("div", { class: "handing" }, status, button, alert);

@@ -1,8 +1,10 @@
 /** Lessons: the list, or the step that `#lesson=…&step=…` names. */
-import { reason } from "../api/rest.js";
+import { isStudent } from "../api/identity.js";
+import { everything, reason } from "../api/rest.js";
 import { h } from "../ui/dom.js";
 import { errorScreen } from "../ui/screens.js";
 import { getLesson, getOutlines } from "./api.js";
+import { recover } from "./progress.js";
 import { reader } from "./reader.js";
 import { shelf } from "./shelf.js";
 
@@ -11,9 +13,14 @@ async function placeAt(fragment) {
   const fields = new URLSearchParams(fragment.slice(1));
   const id = fields.get("lesson");
   if (!id) return shelf();
-  const [lesson, all] = await Promise.all([getLesson(id), getOutlines()]);
+  const [lesson, all, [handin]] = await Promise.all([
+    getLesson(id),
+    getOutlines(),
+    isStudent() ? everything("handins", { lesson: id }) : [],
+  ]);
+  if (handin) recover(handin);
   const sequel = lesson.built_in ? all[all.findIndex((each) => each.id === id) + 1] : undefined;
-  return reader(lesson, fields.get("step"), sequel);
+  return reader(lesson, fields.get("step"), sequel, handin);
 }
 
 export async function open() {

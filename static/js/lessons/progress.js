@@ -1,4 +1,5 @@
 /** What this browser remembers of a student: their seed, their place and their answers. */
+/** @import { Handin } from "../api/classroom.js" */
 import { isStudent, me } from "../api/identity.js";
 import { lasting } from "../ui/storage.js";
 
@@ -26,6 +27,17 @@ export const progressOf = (lesson) => ({ done: [], answers: {}, ...load(`lesson:
 export function record(lesson, change) {
   const progress = progressOf(lesson);
   save(`lesson:${lesson}`, { ...progress, ...change(progress) });
+}
+
+/**
+ * Take back the answers that this browser lacks, or the next hand-in would leave them blank.
+ * @param {Handin} handin
+ */
+export function recover({ lesson, answers: sent }) {
+  record(lesson, ({ answers }) => {
+    const given = sent.flatMap(({ step, answer }) => (answer ? [[step, { given: answer }]] : []));
+    return { answers: { ...Object.fromEntries(given), ...answers } };
+  });
 }
 
 /** @returns {number} Short enough to read out, and the same in every lesson. */

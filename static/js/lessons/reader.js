@@ -1,4 +1,5 @@
 /** One step of a lesson: its text, its experiment, its question and the way on. */
+/** @import { Handin } from "../api/classroom.js" */
 /** @import { Lesson } from "./api.js" */
 import { isStudent } from "../api/identity.js";
 import { h } from "../ui/dom.js";
@@ -13,8 +14,9 @@ import { questionForm } from "./question.js";
  * @param {Lesson} lesson
  * @param {string | null} wanted A step's id; by default the one that was open last.
  * @param {{id: string, title: string} | undefined} sequel The lesson after this one.
+ * @param {Handin | undefined} handin The student's latest.
  */
-export function reader(lesson, wanted, sequel) {
+export function reader(lesson, wanted, sequel, handin) {
   const { id, steps } = lesson;
   const found = steps.findIndex((step) => step.id === (wanted ?? progressOf(id).step));
   const index = Math.max(found, 0);
@@ -78,7 +80,7 @@ export function reader(lesson, wanted, sequel) {
     h(
       "footer",
       {},
-      isStudent() ? handInStrip(lesson, () => live?.bench()) : "",
+      isStudent() ? handInStrip(lesson, handin, () => live?.bench()) : "",
       marks,
       before ? link("Back", lessonLink(id, before.id)) : "",
       onward,

@@ -2,7 +2,7 @@
 /** @import { Session } from "../../api/types.js" */
 /** @import { LabStore } from "../state.js" */
 import { shareToken } from "../../api/classroom.js";
-import { linkOf, me, needsToken } from "../../api/identity.js";
+import { home, linkOf, me, needsToken } from "../../api/identity.js";
 import { API, getSession, reason } from "../../api/rest.js";
 import { labAddress } from "../../logic/address.js";
 import { fitsLink, replayOf, writeLink } from "../../logic/setup.js";
@@ -42,7 +42,7 @@ const withSession = (store, use) =>
 async function share({ state }, session, optional) {
   const { view, readOnly } = state;
   const locked = readOnly ? [] : state.locked;
-  const page = location.origin + location.pathname + location.search;
+  const page = home() + location.search;
   const setup = replayOf(session);
   const fits = fitsLink(setup);
   const reach = session.spec.data.dataset ? "on this server, which has the data" : "on any server";
