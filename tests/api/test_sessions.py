@@ -182,3 +182,16 @@ def test_a_long_epoch_can_be_paused_and_holds_nobody_up(server):
     paused = server.call("POST", f"{slow}/pause")
     assert (paused["state"], paused["epoch"]) == ("paused", 0)
     server.call("DELETE", slow)
+
+
+def test_a_fork_of_a_run_of_several_megabytes_has_its_whole_past(server):
+    wide = {"formula": [f"x1^{k % 5}" for k in range(40)], "domain": [[0, 1]], "samples": 8}
+    trainer = {"kind": "backprop", "gain_hidden": 1e-4, "gain_output": 1e-4}
+    path, _ = server.train(data=wide | {"split": None}, trainer=trainer, stop={"epochs": 8000})
+    fork = "/sessions/" + server.call("POST", f"{path}/fork", {"epoch": 7001, "paused": True})["id"]
+    assert server.call("GET", "/sessions", limit=1)["items"][0]["stored_bytes"] > 2_000_000
+    whole, copied = (server.api.get(f"{each}/history?format=csv").text for each in (path, fork))
+    assert copied.splitlines() == whole.splitlines()[: 1 + 7002]
+    for epoch in (0, 3500, 7001):
+        weights = [server.call("GET", f"{each}/weights", epoch=epoch) for each in (path, fork)]
+        assert weights[0] == weights[1]

@@ -33,6 +33,8 @@ def assert_sound(server):
             "SELECT (SELECT sum(bytes) FROM items), (SELECT sum(bytes) FROM workspaces)"
         )
         assert items == workspaces
+        unlisted = "SELECT id FROM items WHERE kind = 'sessions' AND NOT listed"
+        assert db.execute(f"{unlisted} EXCEPT SELECT uses FROM items").fetchall() == []
 
 
 class User:

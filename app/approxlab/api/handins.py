@@ -27,7 +27,8 @@ async def hand_in(
     handins: AllHandins, workspaces: AllWorkspaces, mine: Mine, body: Submission
 ) -> Reply[Handin]:
     """Hand in answers to a lesson, and a copy of a session that can no longer change."""
-    return reply(handins.add({"id": mine, "name": workspaces.get(mine)["name"]}, body), 201)
+    name = workspaces.get(mine)["name"]
+    return reply(await handins.add({"id": mine, "name": name}, body), 201)
 
 
 @router.get(

@@ -63,7 +63,7 @@ class Handins:
     sessions: Sessions
     lessons: Lessons
 
-    def add(self, student: Holder, given: Submission) -> Handin:
+    async def add(self, student: Holder, given: Submission) -> Handin:
         """The questions are stored with the answers, as the lesson may be deleted."""
         lesson, workspace = self.lessons.get(given.lesson), student["id"]
         questions = {step["id"]: step["question"] for step in lesson["steps"] if step["question"]}
@@ -104,7 +104,7 @@ class Handins:
                 "model": shown["spec"]["model"],
                 "trainer": shown["current"]["trainer"],
             }
-            self.sessions.freeze(live, copy, workspace, _insertions(handin))
+            await self.sessions.freeze(live, copy, workspace, _insertions(handin))
         log.info("%r handed in %r as %s", student["name"], lesson["title"], handin["id"])
         return handin
 

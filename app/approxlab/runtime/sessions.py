@@ -3,10 +3,10 @@
 import asyncio
 import sqlite3
 from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from weakref import WeakValueDictionary
 
 from approxlab.runtime import jobs
@@ -22,6 +22,7 @@ from approxlab.training.spec import Request, Setup
 from approxlab.training.timeline import Timeline
 
 SAVE_INTERVAL = 0.5  # seconds: the most training that a crash can lose
+PIECE_BYTES = 1_000_000  # copied at a time
 
 
 class Sessions:
@@ -35,6 +36,11 @@ class Sessions:
         self._open: WeakValueDictionary[str, Live] = WeakValueDictionary()
         self._recent: deque[Live] = deque(maxlen=64)
         self._saver = asyncio.create_task(self._keep_saving())
+        with suppress(sqlite3.OperationalError):  # copies that were never finished
+            self.store.execute(
+                "DELETE FROM items AS copy WHERE kind = 'sessions' AND listed = 0 "
+                "AND NOT EXISTS (SELECT 1 FROM items WHERE uses = copy.id)"
+            )
 
     async def _keep_saving(self) -> None:
         for turn in count():
@@ -120,33 +126,52 @@ class Sessions:
         if patch:
             timeline = timeline.amended(moment.epoch, patch, parent.rules)
         record = _new_record(source.setup, timeline, await self.pool.run(jobs.snapshot, moment))
-        if parent.deleted or parent.record.run != source.run:
-            raise Conflict("The session was restarted or deleted while it was being forked.")
         self._check_room(workspace, starting=not paused)
-        self._copy(parent, record, workspace, listed=True)
+        async with self._copying(parent, source.run, record, workspace):
+            self._check_room(workspace, starting=not paused)
+            self.store.execute("UPDATE items SET listed = 1 WHERE id = ?", (record.id,))
         return self._launch(self._remember(record, workspace), paused)
 
-    def freeze(self, parent: Live, id: str, workspace: str, beside: Sequence[Statement]) -> None:
-        """Store a copy that never changes, in one transaction with `beside`."""
+    async def freeze(
+        self, parent: Live, id: str, workspace: str, handin: Sequence[Statement]
+    ) -> None:
+        """Store a copy that never changes, and the hand-in that uses it."""
         source = parent.record
         timeline = source.timeline.through(source.snapshot.epoch)
         record = replace(source, id=id, created=now(), timeline=timeline, run=0)
-        self._copy(parent, record, workspace, False, beside)
+        async with self._copying(parent, source.run, record, workspace):
+            self.store.execute_all(handin)
 
-    def _copy(
-        self,
-        parent: Live,
-        record: Record,
-        workspace: str,
-        listed: bool,
-        beside: Sequence[Statement] = (),
-    ) -> None:
+    @asynccontextmanager
+    async def _copying(
+        self, parent: Live, run: int, record: Record, workspace: str
+    ) -> AsyncIterator[None]:
+        """Store a copy, unlisted, piece by piece. It lasts only if the body lists or uses it."""
+
+        def check() -> None:
+            if parent.deleted or parent.record.run != run:
+                raise Conflict("The session was restarted or deleted while it was being copied.")
+
+        check()
         epoch, whole = record.snapshot.epoch, self.ledger.find("sessions", parent.id).bytes
-        self.ledger.check_room(workspace, whole * (epoch + 1) // (parent.record.snapshot.epoch + 1))
+        size = whole * (epoch + 1) // (parent.record.snapshot.epoch + 1)
+        self.ledger.check_room(workspace, size)
         with parent.saving(parent.record):
-            self._add(record, workspace, listed)
-            self.store.copy_past(parent.id, record.id, epoch)
-            self.store.write(beside)
+            self._add(record, workspace, listed=False)
+        try:
+            pieces = size // PIECE_BYTES + 1
+            for span in pairwise(epoch * piece // pieces for piece in range(pieces + 1)):
+                with self.store.transaction():
+                    self.store.copy_past(parent.id, record.id, *span)
+                await asyncio.sleep(0)
+                check()
+            with self.store.transaction():
+                self.store.copy_last_errors(parent.id, record.id, epoch)
+            yield
+        except BaseException:
+            with suppress(sqlite3.Error):  # then the next start removes it
+                self.store.delete(record.id)
+            raise
 
     def _check_room(self, workspace: str, starting: bool = True) -> None:
         self.ledger.check_room(workspace)

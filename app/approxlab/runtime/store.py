@@ -239,21 +239,23 @@ class Store:
             {"id": id, "spacing": spacing},
         )
 
-    def copy_past(self, source: str, target: str, epoch: int) -> None:
-        """Give a fork its parent's errors and checkpoints up to this epoch."""
-        self._db.execute(
-            "INSERT INTO history SELECT ?, first, last, errors FROM history "
-            "WHERE session = ? AND last < ?",
-            (target, source, epoch),
-        )
+    def copy_past(self, source: str, target: str, start: int, stop: int) -> None:
+        """Give a fork its parent's checkpoints, and runs of errors that end, in these epochs."""
+        for table, columns, epoch in (
+            ("history", "first, last, errors", "last"),
+            ("checkpoints", "epoch, seconds, snapshot", "epoch"),
+        ):
+            self._db.execute(
+                f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
+                f"WHERE session = ? AND {epoch} >= ? AND {epoch} < ?",
+                (target, source, start, stop),
+            )
+
+    def copy_last_errors(self, source: str, target: str, epoch: int) -> None:
+        """After `copy_past`: the part of a run of errors in which the fork's last epoch lies."""
         query = "SELECT coalesce(max(last) + 1, 0) FROM history WHERE session = ?"
         first = self._db.execute(query, (target,)).fetchone()[0]
         self.add_errors(target, first, self.errors(source, first, epoch))
-        self._db.execute(
-            "INSERT INTO checkpoints SELECT ?, epoch, seconds, snapshot FROM checkpoints "
-            "WHERE session = ? AND epoch < ?",
-            (target, source, epoch),
-        )
 
     def forget_past(self, id: str) -> None:
         """Keep only epoch 0's checkpoint."""

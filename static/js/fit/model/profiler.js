@@ -31,6 +31,7 @@ export function profiler(store) {
   const { model } = store.state;
   const alert = alertLine();
   const points = model.inputs.length > 40 ? 11 : 41;
+  let shownLevel = store.state.level;
   const ask = newestOnly(
     (/** @type {Pick<State, "at" | "level">} */ { at, level }) =>
       attempt(alert, null, async () => {
@@ -39,7 +40,11 @@ export function profiler(store) {
       }),
     REST_MS,
   );
-  store.watch(["at", "level"], ({ at, level }) => ask({ at, level }));
+  // The first answer also sets `at`, which it describes already.
+  store.watch(["at", "level"], ({ at, level }) => {
+    if (!at || at !== store.state.profile?.at || level !== shownLevel) ask({ at, level });
+    shownLevel = level;
+  });
 
   const level = dropdown("Interval", (value) => store.set({ level: Number(value) }));
   level.show(LEVELS, String(store.state.level));
