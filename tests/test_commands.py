@@ -26,7 +26,7 @@ def run(folder, *arguments, code=0):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("commands")
     (folder / "model.csv").write_bytes(as_csv(beams()))
-    printed = run(folder, "fit", "model.csv", "--target", "sag", "-o", "model.json").stdout
+    printed = run(folder, "fit", "model.csv", "--target", "Sag", "-o", "model.json").stdout
     assert printed.startswith("Predicts sag to about ±")
     return folder
 
@@ -48,7 +48,7 @@ def test_predict_adds_columns_to_a_table(folder):
 
 
 def test_export_writes_code_that_runs(folder):
-    run(folder, "export", "model.json", "--format", "python", "-o", "beam.py")
+    run(folder, "export", "model.json", "-o", "beam.py")
     exec((folder / "beam.py").read_text(), scope := {})
     assert scope["predict"]([[3, 3, "steel", None]]) == [[pytest.approx(2.7, abs=0.1)]]
 
@@ -64,6 +64,7 @@ def test_export_writes_code_that_runs(folder):
         ("predict model.csv model.csv", "not a model file"),
         ("predict model.json model.csv -o model.csv", "is being read"),
         ("export model.json --format cobol", "'cobol' is not one of"),
+        ("export model.json -o model.txt", "Add --format"),
     ],
 )
 def test_a_mistake_gets_one_line_and_spoils_no_file(folder, monkeypatch, arguments, cause):

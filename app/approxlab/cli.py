@@ -53,14 +53,14 @@ def serve(
     port: Annotated[int | None, typer.Option(help="0 picks a free one [default: 8000].")] = None,
     data_dir: DataDir = None,
     token: Annotated[
-        str | None, typer.Option(help="Required of every client. Generated unless on loopback.")
+        str | None, typer.Option(help="Required of every client. Generated if one is needed.")
     ] = None,
     scheduler: Scheduler = None,
     classroom: Annotated[
         bool | None, typer.Option("--classroom", help="Let students join, each with a workspace.")
     ] = None,
     public_url: Annotated[
-        str | None, typer.Option(help="Behind a proxy, the address that browsers use.")
+        str | None, typer.Option(help="The address that browsers use, as https://HOST/PATH.")
     ] = None,
     log_level: Annotated[
         str | None, typer.Option(help="debug, info, warning or error [default: info].")
@@ -128,8 +128,12 @@ def predict(
 def export(
     model: ModelFile,
     format: Annotated[
-        str, typer.Option(help="json, python, c, javascript, matlab, xlsx or latex.")
-    ],
+        str | None,
+        typer.Option(
+            help="json, python, c, javascript, matlab, xlsx or latex [default: by the output's "
+            "extension]."
+        ),
+    ] = None,
     output: Output = None,
 ) -> None:
     """Write a model as code, a workbook or equations that work without ApproxLab."""
@@ -150,6 +154,7 @@ def backup(
         from approxlab.runtime.backup import back_up
 
         back_up(data_dir or Config().data_dir, folder)
+        typer.echo(f"Copied to {folder}. To restore it, serve it with --data-dir.")
 
 
 def _serve(options: dict[str, Any], open_browser: bool) -> None:

@@ -1,6 +1,7 @@
 """What the `fit`, `predict` and `export` commands do and print."""
 
 import io
+import re
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -12,6 +13,7 @@ from rich.table import Table as Grid
 
 from approxlab.data.tables import ReadOptions, Table, read_table
 from approxlab.library import fit_table, load, replacing
+from approxlab.results.exports import BY_EXTENSION, FORMATS
 from approxlab.results.tabular import write_predictions
 from approxlab.schema import Json, Refused
 from approxlab.training import study
@@ -43,6 +45,16 @@ def _read(file: Path, corrections: list[str]) -> Table:
     return table
 
 
+def _in_full(words: str, table: Table) -> str:
+    """A heading can be long to type, so words that are in only one stand for it."""
+    pattern = re.compile(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", re.IGNORECASE)
+    found = [name for name in table.names if pattern.search(name)]
+    if words in table or len(found) != 1:
+        return words
+    err.print(f"Note: {words!r} is taken for {found[0]!r}.")
+    return found[0]
+
+
 def _refuse_to_replace(output: Path | None, *sources: Path) -> None:
     if output and output.exists() and any(output.samefile(each) for each in sources):
         raise Refused(f"{output} is being read. Choose another --output.")
@@ -64,6 +76,10 @@ def fit(
 ) -> None:
     _refuse_to_replace(output, file)
     table = _read(file, corrections)
+    inputs, targets, split["group"] = (
+        names and [_in_full(name, table) for name in names]
+        for names in (inputs, targets, split["group"])
+    )
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     # The file is opened first, so that a bad path does not cost the whole search.
     with replacing(output) as saved, Progress(*columns, console=err, transient=True) as progress:
@@ -115,11 +131,14 @@ def predict(
         faults = write_predictions(fitted, table, level, text)
         text.detach()
     if faults:
-        err.print(f"{faults:,} row(s) could not be predicted. The column `problem` says why.")
+        err.print(f"{faults:,} of the rows could not be predicted. The column `problem` says why.")
 
 
-def export(model: Path, format: str, output: Path | None) -> None:
+def export(model: Path, format: str | None, output: Path | None) -> None:
     _refuse_to_replace(output, model)
+    format = format or BY_EXTENSION.get(output.suffix[1:].lower() if output else "")
+    if format is None:
+        raise Refused(f"Add --format, with one of {', '.join(FORMATS)}.")
     if format == "xlsx" and output is None and sys.stdout.isatty():
         raise Refused("A workbook needs a file: add -o model.xlsx.")
     content = load(model).export(format)

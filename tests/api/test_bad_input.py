@@ -96,7 +96,8 @@ def test_unknown_places_and_bodies_that_are_not_json_are_explained(server):
     assert "no session 'nothing'" in detail(server.api.get("/sessions/nothing"), 404)
     assert "/docs" in detail(server.api.get("/nothing"), 404)
     assert "PUT" in detail(server.api.put("/sessions"), 405)
-    assert "application/json" in detail(server.api.post("/sessions", data={"seed": 1}), 415)
+    for path in ("/sessions", "/studies"):
+        assert "application/json" in detail(server.api.post(path, data={"seed": 1}), 415)
 
 
 @pytest.mark.parametrize("body", ['{"pace": NaN}', '{"seed": 1,}', '{"seed": -1}'])

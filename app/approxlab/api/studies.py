@@ -52,6 +52,8 @@ class Runs(TypedDict):
 
 def _by_kind(body: object, either: object) -> Any:
     """Pydantic would report on every kind, or put the kind before the name of each field."""
+    if isinstance(body, bytes):
+        raise ValueError("it was not sent as JSON")  # which is answered with a 415
     kind = body.get("kind", "autofit") if isinstance(body, dict) else "autofit"
     return parse(choose(KINDS, kind, "kind")[0], body)
 

@@ -23,6 +23,7 @@ _FORMATS = {
     "latex": ("tex", "text/x-tex" + _TEXT, "latex:write"),
 }
 FORMATS = tuple(_FORMATS)
+BY_EXTENSION = {extension: name for name, (extension, _, _) in _FORMATS.items()}
 
 
 @dataclass(frozen=True)
