@@ -1,8 +1,8 @@
-"""The operator's log. A line names a route and an id, never an address as it was sent."""
+"""The log of requests. A line names a route and an id, never an address as it was sent."""
 
 import logging
 import re
-from time import gmtime, perf_counter
+from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -10,18 +10,6 @@ log = logging.getLogger("approxlab.requests")
 
 ID = re.compile(r"[0-9a-f]{16}")
 NOTABLE = {401, 403, 413, 503, 507}
-
-
-def configure(level: str) -> None:
-    """One line an event, on standard error. Libraries speak only of trouble."""
-    formatter = logging.Formatter(
-        "%(asctime)s %(levelname)s %(name)s: %(message)s", "%Y-%m-%dT%H:%M:%SZ"
-    )
-    formatter.converter = gmtime
-    handler = logging.StreamHandler()
-    handler.setFormatter(formatter)
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    logging.getLogger("approxlab").setLevel(level.upper())
 
 
 class RequestLog:

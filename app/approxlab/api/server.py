@@ -10,10 +10,10 @@ from urllib.parse import quote
 import uvicorn
 from fastapi import FastAPI
 
-from approxlab.api import logs
 from approxlab.api.application import create_app
 from approxlab.api.config import Config
 from approxlab.api.network import EVERYWHERE, url_of
+from approxlab.runtime.log import start_log
 from approxlab.runtime.store import Store
 from approxlab.schema import Refused
 
@@ -57,7 +57,7 @@ def _listen(config: Config) -> socket.socket:
 
 
 def serve(config: Config, open_browser: bool) -> None:
-    logs.configure(config.log_level)
+    start_log(config.log_level)
     chosen_token = config.token
     if chosen_token is None and config.needs_token:
         config = config.model_copy(update={"token": secrets.token_urlsafe(24)})

@@ -18,6 +18,7 @@ import numpy as np
 import scipy.linalg  # now, so that no session is charged for loading them
 import scipy.special  # noqa: F401
 
+from approxlab.runtime.log import start_log
 from approxlab.runtime.messages import (
     FRAME_RATE,
     HEADER,
@@ -68,8 +69,11 @@ class Worker:
             raise Revoked
 
     def _send(self, message: object) -> None:
-        self._answers.write(encode(message))
-        self._answers.flush()
+        try:
+            self._answers.write(encode(message))
+            self._answers.flush()
+        except BrokenPipeError:  # the server has ended
+            os._exit(0)
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
@@ -145,12 +149,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the server acts
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a library's stray print cannot corrupt the pipe
+    start_log("warning")
     np.seterr(all="ignore")  # overflow is an outcome here, which the session reports as divergence
     tasks = Tasks(Limits.model_validate_json(sys.argv[1]), Path(sys.argv[2]))
     if sys.platform != "win32":
         os.nice(int(sys.argv[3]))
     sys.setswitchinterval(0.001)  # how long the listener may wait to hand over an order
-    try:
-        Worker(sys.stdin.buffer, answers, tasks).serve()
-    except BrokenPipeError:
-        os._exit(0)
+    Worker(sys.stdin.buffer, answers, tasks).serve()
