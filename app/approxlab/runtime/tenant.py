@@ -81,7 +81,7 @@ class Tenant:
     def train(self) -> Report | None:
         """Train one slice."""
         session, period = self.session, self._period
-        one_by_one = self._one_by_one(period) or self.steered
+        one_by_one = self._one_by_one(period) or (self.steered and not period)
         start, processor = perf_counter(), CLOCK()
         self._next = max(self._next, start - CATCH_UP) if period else start
         errors = session.advance(1 if one_by_one else self._allowance(start, period))
