@@ -26,7 +26,7 @@ def run(folder, *arguments, code=0):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("commands")
     (folder / "model.csv").write_bytes(as_csv(beams()))
-    printed = run(folder, "fit", "model.csv", "--target", "Sag", "-o", "model.json").stdout
+    printed = run(folder, "fit", "model.csv", "--target", "sag", "-o", "model.json").stdout
     assert printed.startswith("Predicts sag to about ±")
     return folder
 

@@ -1,7 +1,6 @@
 """What the `fit`, `predict` and `export` commands do and print."""
 
 import io
-import re
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -45,16 +44,6 @@ def _read(file: Path, corrections: list[str]) -> Table:
     return table
 
 
-def _in_full(words: str, table: Table) -> str:
-    """A heading can be long to type, so words that are in only one stand for it."""
-    pattern = re.compile(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", re.IGNORECASE)
-    found = [name for name in table.names if pattern.search(name)]
-    if words in table or len(found) != 1:
-        return words
-    err.print(f"Note: {words!r} is taken for {found[0]!r}.")
-    return found[0]
-
-
 def _refuse_to_replace(output: Path | None, *sources: Path) -> None:
     if output and output.exists() and any(output.samefile(each) for each in sources):
         raise Refused(f"{output} is being read. Choose another --output.")
@@ -76,10 +65,6 @@ def fit(
 ) -> None:
     _refuse_to_replace(output, file)
     table = _read(file, corrections)
-    inputs, targets, split["group"] = (
-        names and [_in_full(name, table) for name in names]
-        for names in (inputs, targets, split["group"])
-    )
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     # The file is opened first, so that a bad path does not cost the whole search.
     with replacing(output) as saved, Progress(*columns, console=err, transient=True) as progress:
