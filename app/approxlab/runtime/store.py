@@ -27,6 +27,7 @@ Statement = tuple[str, Sequence[object]]
 
 DATABASE, TABLES = "approxlab.sqlite", "datasets"  # in the data folder
 SPARE_PAGES = 500
+ROW_VALUES = 16_384  # errors in a row of history, which is always read whole
 
 
 def new_id() -> str:
@@ -203,8 +204,11 @@ class Store:
         self._db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
 
     def add_errors(self, id: str, first: int, errors: Array) -> None:
-        row = (id, first, first + len(errors) - 1, errors.astype("<f8").tobytes())
-        self._db.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
+        size = max(1, ROW_VALUES // errors.shape[1])
+        for start in range(0, len(errors), size):
+            part = errors[start : start + size].astype("<f8")
+            row = (id, first + start, first + start + len(part) - 1, part.tobytes())
+            self._db.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
 
     def errors(self, id: str, first: int, last: int) -> Array:
         """The errors of these epochs, both included, a row each."""
