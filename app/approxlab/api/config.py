@@ -37,6 +37,14 @@ class Config(BaseSettings, Limits):
         return (self.public_url.path or "").rstrip("/") if self.public_url else ""
 
     @property
+    def public_link(self) -> str | None:
+        return f"{self.origin}{self.prefix}/" if self.public_url else None
+
+    @property
+    def hosts(self) -> list[str]:
+        return [name for host in self.allowed_hosts.split(",") if (name := host.strip().lower())]
+
+    @property
     def needs_token(self) -> bool:
         """Whether others can be expected to connect."""
         return self.classroom or self.public_url is not None or not is_loopback(self.host)

@@ -42,7 +42,7 @@ class Guard:
         self.app, self.config, self.policy = app, config, policy
         self.links, self.ledger, self.cookies = links, ledger, cookies
         self.prefix, self.origin = config.prefix, config.origin
-        self.hosts = {host.strip().lower() for host in config.allowed_hosts.split(",")} - {""}
+        self.hosts = set(config.hosts)
         # Other addresses have names that cannot be known here. There the token stops a foreign
         # page that rebinds its own name to this server, as it has no cookie under that name.
         self.any_host = not self.hosts and not is_loopback(config.host)

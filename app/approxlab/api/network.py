@@ -16,12 +16,12 @@ def url_of(host: str, port: int) -> str:
 
 def outside_url(config: Config, port: int) -> str | None:
     """None if it listens on one address only, or cannot know."""
-    if config.public_url:
-        return f"{config.origin}{config.prefix}/"
+    if config.public_link:
+        return config.public_link
     # A container's own address and port mean nothing outside it.
     if config.host not in EVERYWHERE or any(mark.exists() for mark in CONTAINER_MARKS):
         return None
-    hosts = config.allowed_hosts.replace(",", " ").split() or _addresses(EVERYWHERE[config.host])
+    hosts = config.hosts or _addresses(EVERYWHERE[config.host])
     return url_of(hosts[0], port) if hosts else None
 
 

@@ -63,9 +63,7 @@ def serve(config: Config, open_browser: bool) -> None:
         config = config.model_copy(update={"token": secrets.token_urlsafe(24)})
     store, listener = Store(config.data_dir), _listen(config)
     host = "localhost" if config.host in EVERYWHERE else config.host
-    link = url_of(host, listener.getsockname()[1])
-    if config.public_url:
-        link = f"{config.origin}{config.prefix}/"
+    link = config.public_link or url_of(host, listener.getsockname()[1])
     # After the #, the token is never sent to a server or a proxy, so it reaches no access log.
     signed_in = f"{link}#token={quote(config.token, safe='')}" if config.token else link
     shown = f"{link}#token=YOUR_TOKEN" if chosen_token else signed_in

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import orjson
 from typing_extensions import TypedDict
@@ -28,12 +29,13 @@ class Lessons:
         self._ledger, self._store, self._pool, self._folder = ledger, ledger.store, pool, folder
 
     @cached_property
-    def _built_in(self) -> dict[str, tuple[bytes, bytes]]:
+    def _built_in(self) -> dict[str, dict[str, bytes]]:
         """Rows like the store's. `03-sigmoids.toml` comes third, and has the id `sigmoids`."""
         rows = {}
         for file in sorted(self._folder.glob("*.toml")):
             id, source = file.stem.partition("-")[2], file.read_bytes()
-            rows[id] = orjson.dumps({"id": id, "built_in": True} | lesson.read(source)), source
+            checked = {"id": id, "built_in": True} | lesson.read(source)
+            rows[id] = {"lesson": orjson.dumps(checked), "source": source}
         return rows
 
     async def add(self, source: bytes) -> Lesson:
@@ -44,19 +46,18 @@ class Lessons:
         self._store.execute_all([entry("lessons", id, OWNER), insertion])
         return self.get(id)
 
-    def _row(self, id: str) -> tuple[bytes, bytes]:
+    def _part(self, id: str, column: Literal["lesson", "source"]) -> bytes:
         if id in self._built_in:
-            return self._built_in[id]
-        return self._store.column("lessons", "lesson", id), self._store.column(
-            "lessons", "source", id
-        )
+            return self._built_in[id][column]
+        stored: bytes = self._store.column("lessons", column, id)
+        return stored
 
     def get(self, id: str) -> Lesson:
-        found: Lesson = orjson.loads(self._row(id)[0])
+        found: Lesson = orjson.loads(self._part(id, "lesson"))
         return found
 
     def source(self, id: str) -> bytes:
-        return self._row(id)[1]
+        return self._part(id, "source")
 
     def ids(self) -> list[str]:
         """Uploaded lessons, newest first, and then the built-in ones in their order."""
