@@ -116,6 +116,21 @@ class Datasets:
             yield self._path(table)
 
     @contextmanager
+    def upload(self, id: str) -> Iterator[Path]:
+        """The file as it was uploaded. It stays meanwhile, even if the dataset is deleted."""
+        self.summary(id)
+        try:
+            with self._holding(id):
+                yield self.upload_path(id)
+        finally:
+            self._drop_upload(id)
+
+    def _drop_upload(self, id: str) -> None:
+        query = "SELECT 1 FROM datasets WHERE id = ?"
+        if not (self._lent[id] or self._store.execute(query, (id,))):
+            _remove(self.upload_path(id))
+
+    @contextmanager
     def _holding(self, table: str) -> Iterator[None]:
         self._lent[table] += 1
         try:
@@ -181,7 +196,8 @@ class Datasets:
             }
             facts = {**before, "revision": before["revision"] + 1}
             workspace = self._ledger.find("datasets", id).workspace
-            return await self._read(workspace, facts, ReadOptions(**kept | given))
+            with self.upload(id):
+                return await self._read(workspace, facts, ReadOptions(**kept | given))
 
     async def _read(self, workspace: str, facts: Json, options: ReadOptions) -> Dataset:
         id, again = facts["id"], facts["revision"] > 0
@@ -226,11 +242,12 @@ class Datasets:
     async def lines(self, id: str, count: int) -> Json:
         dataset = self.get(id)
         options = ReadOptions(**dataset["options"])
-        return await self._pool.run(top, self.upload_path(id), dataset["name"], options, count)
+        with self.upload(id) as file:
+            return await self._pool.run(top, file, dataset["name"], options, count)
 
     def delete(self, id: str) -> None:
         self._store.delete(self.summary(id)["id"])
-        _remove(self.upload_path(id))
+        self._drop_upload(id)
         self.tidy()
 
 
